@@ -11,7 +11,18 @@ from launcher.protocol.render import Fields
 StateName = Literal["ready", "launching", "waiting", "lid_open", "cooling", "jam", "empty"]
 ModeName = Literal["plain", "game"]
 EventName = Literal[
-    "press", "release", "card", "launched", "state", "hopper", "odds", "pin", "windup", "settings", "hold"
+    "press",
+    "release",
+    "card",
+    "launched",
+    "state",
+    "hopper",
+    "odds",
+    "pin",
+    "windup",
+    "settings",
+    "hold",
+    "owed",
 ]
 
 
@@ -29,6 +40,7 @@ class Result(_Message):
     presses: list[int] = field(default_factory=list)
     id: Id | None = None
     uncertain: bool = False
+    doubt: list[str] = field(default_factory=list)
     replayed: bool = False
     durable: bool = True
 
@@ -81,6 +93,7 @@ class Event(_Message):
     remaining: int | None = None
     odds: str | None = None
     uncertain: bool | None = None
+    doubt: list[str] | None = None
     moved: bool | None = None
     blanks: int | None = None
     held: float | None = None
@@ -118,6 +131,7 @@ class LauncherError(Exception):
         self.owed: int = fields.get("owed", 0)
         self.presses_left: int = fields.get("presses_left", 0)
         self.uncertain: bool = fields.get("uncertain", False)
+        self.doubt: list[str] = fields.get("doubt", [])
         self.moved: bool = fields.get("moved", True)
         self.replayed: bool = fields.get("replayed", False)
 
@@ -135,4 +149,5 @@ def unreachable(message: str) -> Unreachable:
 
 def unknown(job: Id, cause: str) -> Unreachable:
     message = f"{cause}, so the outcome is unknown. Count the cards before you ask again."
-    return Unreachable({"type": "error", "id": job, "code": "unknown", "uncertain": True, "message": message})
+    in_doubt = {"uncertain": True, "doubt": ["interrupted"]}
+    return Unreachable({"type": "error", "id": job, "code": "unknown", **in_doubt, "message": message})

@@ -8,6 +8,7 @@ from typing import Any
 STATES = ("ready", "launching", "waiting", "lid_open", "cooling", "jam", "empty")
 ENDINGS = ("jam", "empty", "stopped", "timeout", "interrupted")  # only ever the end of a job
 CODES = ("bad_request", "busy", "lid_open", "id_reused", "cooling", *ENDINGS)
+DOUBTS = ("pair", "unseen", "noise", "timed", "interrupted")
 COUNTS = (
     "cards",
     "wanted",
@@ -33,6 +34,7 @@ NEEDS = {
     ("event", "pin"): "pin value at",
     ("event", "card"): "n",
     ("event", "launched"): "cards wanted source",
+    ("event", "owed"): "cards",
     ("event", "settings"): "volume mode speed dealing",
     ("event", "state"): "state presses_left",
 }
@@ -52,6 +54,7 @@ FITS: dict[str, Callable[[Any], bool]] = {
     "pin": lambda value: value in ("button", "beam", "lid", "motor"),
     "message": lambda value: isinstance(value, str) and bool(value),
     "presses": lambda value: isinstance(value, list) and all(map(_is_count, value)),
+    "doubt": lambda value: isinstance(value, list) and bool(value) and all(each in DOUBTS for each in value),
     "mode": lambda value: value in ("plain", "game"),
     "kind": lambda value: value in ("draw", "owed", "hand"),
     "state": lambda value: value in STATES,
@@ -91,6 +94,7 @@ class Message(dict[str, Any]):
         else:
             key = "cmd" if kind == "ok" else "name"
             needs = NEEDS.get((kind, self[key]), key)
+        needs += " doubt" * bool(self["uncertain"]) + " uncertain" * ("doubt" in self)
         missing = [key for key in needs.split() if key not in self]
         return f"{missing[0]} is missing from {self}" if missing else None
 
@@ -105,6 +109,8 @@ def _typed(key: str, word: str) -> object:
     text = json.loads(word) if word.startswith('"') else word
     if key == "presses":
         return [_typed("cards", part) for part in text.split(",") if part]
+    if key == "doubt":
+        return text.split(",")
     if key in NUMBERS:
         return float(text)
     if key in (*FLAGS, "value"):

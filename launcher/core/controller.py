@@ -35,7 +35,7 @@ from launcher.core.settings import Settings
 from launcher.core.switch import Switch
 from launcher.core.tally import Tally
 from launcher.protocol import MAX_EXPIRY, Id
-from launcher.protocol.codes import Code, LaunchKind, Mode, State
+from launcher.protocol.codes import Code, Doubt, LaunchKind, Mode, State, in_order
 from launcher.protocol.events import (
     CardOut,
     Held,
@@ -427,17 +427,19 @@ class Controller:
     def _fed(self, job: Job, launching: Launching) -> None:
         """The feeder is done, and the roller is at rest."""
         launch, self.learned = self._feeder.launch, self._feeder.learned
-        error, uncertain = self._tally.roller_rests(launch)
-        self._end_launch(job, launch.cards, launch.wanted, error, uncertain or launching.lapsed)
+        error, doubt = self._tally.roller_rests(launch)
+        if launching.lapsed:
+            doubt = in_order([*doubt, Doubt.INTERRUPTED])
+        self._end_launch(job, launch.cards, launch.wanted, error, doubt)
 
     def _end_launch(
-        self, job: Job, cards: int, wanted: int, error: Error | None, uncertain: bool = False
+        self, job: Job, cards: int, wanted: int, error: Error | None, doubt: tuple[Doubt, ...] = ()
     ) -> None:
         self._tally.add_launch(cards, is_press=isinstance(job.request, Hit))
         job.phase, job.idle_since = Due(), self._now
         job.presses.append(cards)
-        job.uncertain |= uncertain
-        launch = replace(self._launched(job, cards, wanted), uncertain=uncertain, blanks=self._tally.blanks)
+        job.doubt = in_order([*job.doubt, *doubt])
+        launch = replace(self._launched(job, cards, wanted), doubt=doubt, blanks=self._tally.blanks)
         if error:
             launch = replace(launch, code=error.code, moved=error.moved)
         self._out.append(launch)
@@ -476,7 +478,7 @@ class Controller:
         if self.job and self._launching:  # after a crash now, nobody will know how many cards left
             totals = replace(totals, remaining=None)
             underway = self._launched(self.job, 0, self._feeder.launch.wanted)
-            underway = replace(underway, code=Code.INTERRUPTED, uncertain=True)
+            underway = replace(underway, code=Code.INTERRUPTED, doubt=(Doubt.INTERRUPTED,))
         serial, self._must_save = self._ledger.next_serial(self._now, ticket), False
         self._out.append(Save(serial, totals, ticket, launch, underway, self.learned, self.preferences.saved))
         return serial

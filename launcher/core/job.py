@@ -5,7 +5,7 @@ from math import inf
 
 from launcher.core.messages import Ticket
 from launcher.protocol import MAX_PRESSES, Id
-from launcher.protocol.codes import Code, LaunchKind, Source
+from launcher.protocol.codes import Code, Doubt, LaunchKind, Source, in_order
 from launcher.protocol.replies import Error, Outcome, Reply, reply_to
 from launcher.protocol.requests import DealCards, Hit, Origin
 
@@ -81,7 +81,7 @@ class Job:
     phase: JobPhase = field(default_factory=Due)
     presses: list[int] = field(default_factory=list)  # cards out, for each launch that has ended
     draws: list[int] = field(default_factory=list)  # cards that the odds have asked for, at each press
-    uncertain: bool = False
+    doubt: tuple[Doubt, ...] = ()
     durable: bool = True
     repeats: list[Hit | DealCards] = field(default_factory=list)
 
@@ -136,12 +136,13 @@ class Job:
             thrown = (*presses, 0)  # a launch that still runs has no count yet
             owed = draws[-1] - thrown[len(draws) - 1] if draws else 0
             undrawn = int(not any(draws)) if request.until else request.times - len(draws)
-        outcome = Outcome(cards, wanted, presses, error, self.uncertain, self.durable)
+        outcome = Outcome(cards, wanted, presses, error, self.doubt, self.durable)
         # A press whose wind-up was cut short has drawn nothing, so it is left to do.
         return replace(outcome, owed=max(0, owed), presses_left=undrawn) if error else outcome
 
     def outcome_after_crash(self) -> Outcome:
-        return replace(self.outcome(Error(Code.INTERRUPTED)), uncertain=True)
+        doubt = in_order([*self.doubt, Doubt.INTERRUPTED])
+        return replace(self.outcome(Error(Code.INTERRUPTED)), doubt=doubt)
 
     def replies(self, outcome: Outcome) -> list[Reply]:
         first = [] if self.request.origin is BUTTON else [reply_to(self.request, outcome)]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from launcher.core.feeder import Launch
 from launcher.core.messages import Totals
-from launcher.protocol.codes import JAM_UNSEEN, Code, State
+from launcher.protocol.codes import JAM_UNSEEN, Code, Doubt, State
 from launcher.protocol.replies import Error
 
 LASTING_FAULTS = {Code.JAM: State.JAM, Code.EMPTY: State.EMPTY}
@@ -40,14 +40,16 @@ class Tally:
         self._known_empty = trust_empty and self.state is State.EMPTY
         self.state, self._before_load = State.READY, 0
 
-    def roller_rests(self, launch: Launch) -> tuple[Error | None, bool]:
-        """Take its cards from the hopper. Return its error, and whether its count is in doubt."""
+    def roller_rests(self, launch: Launch) -> tuple[Error | None, tuple[Doubt, ...]]:
+        """Take its cards from the hopper. Return its error, and why its count is in doubt."""
         taken, remaining = max(0, launch.cards - self._before_load), self.totals.remaining
         remaining = None if remaining is None or taken > remaining else remaining - taken
         self.totals = replace(self.totals, remaining=remaining)
         if launch.fault in LASTING_FAULTS:
             self.state = LASTING_FAULTS[launch.fault]
-        return _verdict(launch, 0 if self._known_empty and not remaining else remaining)
+        error, uncertain = _verdict(launch, 0 if self._known_empty and not remaining else remaining)
+        reason = Doubt.TIMED if launch.timed else Doubt.UNSEEN if error else Doubt.PAIR
+        return error, (reason,) if uncertain else ()
 
     def add_launch(self, cards: int, *, is_press: bool) -> None:
         totals = self.totals

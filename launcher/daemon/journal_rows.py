@@ -3,17 +3,15 @@
 import json
 import zlib
 
-from launcher.protocol.codes import Code, LaunchKind, Source
+from launcher.protocol.codes import Code, Doubt, LaunchKind, Source
 from launcher.protocol.events import Launched
 from launcher.protocol.render import Fields, answer_fields, event_fields
 from launcher.protocol.replies import Error, Outcome
 
 # Rows are as on the wire, but with these keys only, so that a new field can't change the format by accident.
-# Earlier releases take an unknown key for damage, but any `type` except "ok" for an error. So the keys that they
-# lack, which no "ok" has, are stored as JSON text in `type`.
-LATER_KEYS = ("moved", "owed", "presses_left", "kind")
-OUTCOME_KEYS = ("code", "cards", "wanted", "presses", "uncertain", "durable", "message", *LATER_KEYS)
-LAUNCH_KEYS = ("id", "source", "cards", "wanted", "code", "uncertain", *LATER_KEYS)
+COUNT_KEYS = ("code", "cards", "wanted", "uncertain", "doubt", "moved")
+OUTCOME_KEYS = (*COUNT_KEYS, "presses", "durable", "message", "owed", "presses_left")
+LAUNCH_KEYS = (*COUNT_KEYS, "id", "source", "kind")
 LAST_SECOND = 2**37  # later than any real date, and earlier than any that can't be printed
 KINDS: dict[str, tuple[type, ...]] = {
     "type": (str,),
@@ -24,7 +22,12 @@ KINDS: dict[str, tuple[type, ...]] = {
     "cards": (int,),
     "wanted": (int,),
     "presses": (list,),
+    "owed": (int,),
+    "presses_left": (int,),
+    "kind": (str,),
     "uncertain": (bool,),
+    "doubt": (list,),
+    "moved": (bool,),
     "durable": (bool,),
     "time": (int, float),
 }
@@ -32,8 +35,6 @@ KINDS: dict[str, tuple[type, ...]] = {
 
 def to_text(row: Fields, *columns: str | None) -> str:
     """The row gains a checksum, which covers the `columns` that are stored beside it too."""
-    if later := _only(LATER_KEYS, row):
-        row = {key: value for key, value in row.items() if key not in later} | {"type": json.dumps(later)}
     return json.dumps(row | {"crc": _checksum(row, columns)})
 
 
@@ -49,6 +50,7 @@ def from_text(text: str, *columns: str | None) -> Fields:
         raise ValueError("a count is impossible")
     if not 0 <= row.get("time", 0) < LAST_SECOND:
         raise ValueError("its time is impossible")
+    # 0.2.0 stored its new keys as JSON text in `type`.
     return row | json.loads(row["type"]) if row.get("type", "").startswith("{") else row
 
 
@@ -66,7 +68,7 @@ def read_outcome(row: Fields) -> Outcome:
         row["wanted"],
         tuple(row["presses"]) if "presses" in row else None,
         None if row["type"] == "ok" else Error(Code(row["code"]), row["message"], row.get("moved", True)),
-        uncertain=row.get("uncertain", False),
+        doubt=_read_doubt(row),
         durable=row.get("durable", True),
         owed=row.get("owed"),
         presses_left=row.get("presses_left"),
@@ -84,11 +86,20 @@ def read_launch(row: Fields) -> Launched:
         row["cards"],
         row["wanted"],
         code,
-        row.get("uncertain", False),
+        _read_doubt(row),
         moved=row.get("moved", True),
         kind=LaunchKind(row["kind"]) if "kind" in row else None,
         id=row.get("id"),
     )
+
+
+def _read_doubt(row: Fields) -> tuple[Doubt, ...]:
+    """Up to 0.2.0 a doubt had no reason, so it gets the likeliest for how its launch ended."""
+    if "doubt" in row or not row.get("uncertain"):
+        return tuple(Doubt(reason) for reason in row.get("doubt", ()))
+    if row.get("code") == Code.INTERRUPTED:
+        return (Doubt.INTERRUPTED,)
+    return (Doubt.UNSEEN if row.get("code") in (Code.JAM, Code.EMPTY) else Doubt.PAIR,)
 
 
 def _only(keys: tuple[str, ...], fields: Fields) -> Fields:

@@ -1,5 +1,6 @@
 """The protocol's fixed words: states, error codes, sources, modes and kinds."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 
@@ -48,6 +49,22 @@ class LaunchKind(StrEnum):
     HAND = "hand"
 
 
+class Doubt(StrEnum):
+    """Why a count may be wrong."""
+
+    PAIR = "pair"  # two cards may have left as one, or one been taken for two
+    UNSEEN = "unseen"  # cards may have passed while the beam did not change
+    NOISE = "noise"  # the beam changed in a way that no card explains
+    TIMED = "timed"  # the count is an estimate from the motor's time
+    INTERRUPTED = "interrupted"  # the daemon was not counting all the way through
+
+
+def in_order(reasons: Iterable[Doubt]) -> tuple[Doubt, ...]:
+    """Each reason once, so that equal doubts compare equal."""
+    given = set(reasons)
+    return tuple(reason for reason in Doubt if reason in given) if given else ()
+
+
 class WarningKind(StrEnum):
     """What a warning is about. Its text may be reworded, but its kind stays."""
 
@@ -56,6 +73,7 @@ class WarningKind(StrEnum):
     EXTRA_CARDS = "extra_cards"
     STALLED = "stalled"
     SLOW_FEED = "slow_feed"
+    STICKING_CARDS = "sticking_cards"
     NOISY_BUTTON = "noisy_button"
     CONFIG = "config"
     JOURNAL = "journal"

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from launcher.protocol import Id
-from launcher.protocol.codes import Code, LaunchKind, Mode, Source, State
+from launcher.protocol.codes import Code, Doubt, LaunchKind, Mode, Source, State
 
 PinName = Literal["button", "beam", "lid", "motor"]
 
@@ -49,10 +49,20 @@ class Launched(BaseEvent):
     cards: int
     wanted: int
     code: Code | None = None
-    uncertain: bool = False
+    doubt: tuple[Doubt, ...] = ()
     blanks: int = 0  # presses in a row that threw nothing, this one included
     moved: bool = True  # as in an `Error`
     kind: LaunchKind | None = None  # in game mode
+
+    @property
+    def uncertain(self) -> bool:
+        return bool(self.doubt)
+
+
+@dataclass(frozen=True, slots=True)
+class OwedChanged(BaseEvent):
+    name = "owed"
+    cards: int  # that the button's next press makes up
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +111,7 @@ ProtocolEvent = (
     | WindupBegan
     | CardOut
     | Launched
+    | OwedChanged
     | StateChanged
     | HopperLoaded
     | OddsChanged

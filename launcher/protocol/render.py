@@ -36,6 +36,7 @@ def answer_fields(answer: Answer) -> Fields:
                 owed=answer.owed,
                 presses_left=answer.presses_left,
                 uncertain=answer.uncertain or None,
+                doubt=_plain(answer.doubt) or None,
                 moved=None if error is None or error.moved else False,
                 durable=None if answer.durable else False,
                 message=error and error.message,
@@ -53,11 +54,12 @@ def event_fields(event: ProtocolEvent) -> Fields:
     match event:
         case Released(held):
             return _given(id=event.id, held=round(held, 3))
-        case Launched(source, cards, wanted, code, uncertain, blanks, moved, kind):
+        case Launched(source, cards, wanted, code, doubt, blanks, moved, kind):
             counts = _given(id=event.id, source=source.value, cards=cards, wanted=wanted)
             return counts | _given(
                 code=code and code.value,
-                uncertain=uncertain or None,
+                uncertain=event.uncertain or None,
+                doubt=_plain(doubt) or None,
                 moved=None if moved else False,
                 blanks=blanks,
                 kind=kind and kind.value,

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from launcher.protocol import Id
-from launcher.protocol.codes import ADVICE, UNMOVED_ADVICE, Code, Mode, State, WarningKind
+from launcher.protocol.codes import ADVICE, UNMOVED_ADVICE, Code, Doubt, Mode, State, WarningKind
 from launcher.protocol.requests import EventLevel, Origin, Request
 
 
@@ -43,12 +43,16 @@ class Outcome:
     wanted: int
     presses: tuple[int, ...] | None = None
     error: Error | None = None
-    uncertain: bool = False
+    doubt: tuple[Doubt, ...] = ()
     durable: bool = True
     replayed: bool = False
     # After an error, what is left to do. The ids of earlier releases lack it.
     owed: int | None = None
     presses_left: int | None = None
+
+    @property
+    def uncertain(self) -> bool:
+        return bool(self.doubt)
 
 
 class StatusWarning(NamedTuple):

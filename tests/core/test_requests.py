@@ -6,13 +6,13 @@ from math import inf
 import pytest
 
 from launcher.core.messages import Drive, Lapse, Memory, Save, Saved, Shutdown, Tick, Ticket, Totals
-from launcher.protocol.codes import Code, Source, State
+from launcher.protocol.codes import Code, Doubt, Source, State
 from launcher.protocol.events import CardOut, HopperLoaded, Launched, OddsChanged, StateChanged
 from launcher.protocol.replies import Error, Ok, Outcome, Reply
 from launcher.protocol.requests import Hit, Load, Set, Stop
 from tests.support.bare_core import Core
 
-CRASHED = Outcome(0, 1, error=Error(Code.INTERRUPTED), uncertain=True, owed=1, presses_left=0)
+CRASHED = Outcome(0, 1, error=Error(Code.INTERRUPTED), doubt=(Doubt.INTERRUPTED,), owed=1, presses_left=0)
 TERMS = "deal 1 by=- timeout=120"
 
 
@@ -26,7 +26,7 @@ def test_all_that_one_deal_puts_out(core):
     assert (core.answer, core.all(HopperLoaded)) == (Ok(remaining=9), [HopperLoaded(9)])
     core.throw(id=7)
     launched = Launched(Source.SOCKET, 1, 1, id=7)
-    underway = Launched(Source.SOCKET, 0, 1, Code.INTERRUPTED, uncertain=True, id=7)
+    underway = Launched(Source.SOCKET, 0, 1, Code.INTERRUPTED, doubt=(Doubt.INTERRUPTED,), id=7)
     assert core.all(Save) == [
         Save(1, Totals(0, 0, 9)),
         Save(2, Totals(0, 0, 9), Ticket("7", TERMS, CRASHED)),
@@ -98,7 +98,7 @@ def test_the_guard_steps_in_and_the_count_is_uncertain(core):
     core.give(Lapse(1))
     assert core.motor == "brake"
     assert core.finish() == (1, Code.INTERRUPTED, True)
-    assert core.all(Launched) == [Launched(Source.SOCKET, 1, 5, Code.INTERRUPTED, uncertain=True)]
+    assert core.all(Launched) == [Launched(Source.SOCKET, 1, 5, Code.INTERRUPTED, doubt=(Doubt.INTERRUPTED,))]
 
 
 def test_a_lapse_of_an_earlier_job_or_of_none_stops_nothing(core):

@@ -13,13 +13,13 @@ from launcher.core.messages import Save, Ticket, Totals
 from launcher.daemon import journal_file
 from launcher.daemon.journal import TROUBLE
 from launcher.daemon.journal_rows import from_text, launch_row, outcome_row, read_launch, read_outcome
-from launcher.protocol.codes import Code, Source
+from launcher.protocol.codes import Code, Doubt, Source
 from launcher.protocol.events import Launched
 from launcher.protocol.render import answer_fields, to_json
 from launcher.protocol.replies import Error, Outcome
 
-TICKET = Ticket("a7", "hit 2", Outcome(3, 5, (0, 3), Error(Code.JAM, "Stuck."), uncertain=True))
-LAUNCH = Launched(Source.MQTT, 3, 5, Code.JAM, True, id="a7")
+TICKET = Ticket("a7", "hit 2", Outcome(3, 5, (0, 3), Error(Code.JAM, "Stuck."), (Doubt.UNSEEN,)))
+LAUNCH = Launched(Source.MQTT, 3, 5, Code.JAM, (Doubt.UNSEEN,), id="a7")
 
 
 @pytest.fixture
