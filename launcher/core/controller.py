@@ -118,6 +118,14 @@ class Controller:
         return self.button.gestures
 
     @property
+    def owed(self) -> int:
+        return self.gestures.owed
+
+    @property
+    def dealing(self) -> bool:
+        return self.gestures.dealing
+
+    @property
     def settings_event(self) -> SettingsChanged:
         values = self.preferences.values
         return SettingsChanged(values.volume, values.mode, values.speed, self.gestures.dealing)
