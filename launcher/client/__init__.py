@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from launcher.client.blocking import Events, Launcher
 from launcher.client.results import Event, LauncherError, Result, Status, Unreachable
+from launcher.protocol.codes import what_to_check
 
 if TYPE_CHECKING:
     from launcher.client.asynchronous import AsyncEvents, AsyncLauncher
@@ -18,6 +19,7 @@ __all__ = [
     "Result",
     "Status",
     "Unreachable",
+    "what_to_check",
 ]
 
 

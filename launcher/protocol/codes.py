@@ -82,6 +82,20 @@ class WarningKind(StrEnum):
     SERIAL = "serial"
 
 
+DOUBT_WORDS: dict[str, str] = {
+    Doubt.PAIR: "Two cards may have stuck together.",
+    Doubt.UNSEEN: "Some cards may have slipped past the sensor.",
+    Doubt.NOISE: "A hand or a bright light may have fooled the sensor.",
+    Doubt.TIMED: "The cards were timed, not counted.",
+    Doubt.INTERRUPTED: "The counting was interrupted.",
+}
+
+
+def what_to_check(doubt: Iterable[str]) -> str:
+    """What to tell a player about a count with these reasons for doubt."""
+    return " ".join(["Count the cards.", *(DOUBT_WORDS[reason] for reason in doubt if reason in DOUBT_WORDS)])
+
+
 ADVICE = {
     Code.BAD_REQUEST: "That is no request. Send help for the list.",
     Code.BUSY: "Another job is running. Wait for it to end, or send stop.",
