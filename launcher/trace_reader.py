@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from launcher.config.toml_file import decode
-from launcher.core.gestures import Gestures
+from launcher.core.gestures import Deck, UndecidedPress
 from launcher.core.learned import Learned
 from launcher.core.messages import CoreRequest, Drive, Input, Memory, Save, Sensor, Ticket, Totals
 from launcher.core.odds import Odds
@@ -153,8 +153,20 @@ def _start(header: Fields) -> Start:
         {sensor: bool(header["levels"][sensor]) for sensor in get_args(Sensor)},
         _number(header.get("claim_ends", 0)),
         bool(header.get("mid_job")),
-        _build(Gestures, header.get("gestures", {})),
+        *_game_mode(header),
     )
+
+
+def _game_mode(header: Fields) -> tuple[Deck, UndecidedPress | None]:
+    if "deck" in header:
+        undecided = header["undecided"]
+        return _build(Deck, header["deck"]), _build(UndecidedPress, undecided) if undecided else None
+    # Format 3 had a dealing mode in place of the fresh deck. Formats 1 and 2 had no game mode.
+    gestures = header.get("gestures", {})
+    dealing, down_at = gestures.get("stage", "playing") != "playing", _number(gestures.get("down_at", 0))
+    deck = Deck(dealing, int(gestures.get("owed", 0)), owed_to_hand=dealing, used_at=down_at)
+    grip = gestures.get("grip", "up")
+    return deck, None if grip == "up" else UndecidedPress(down_at, announced=grip == "hold")
 
 
 def _step(line: int, record: Fields, after_gap: bool) -> Step:

@@ -40,10 +40,12 @@ class Button:
     mode: str = key(
         CORE.mode.value,
         v.one_of(*Mode),
-        "`plain`: a press draws at once. `game`: it winds up, and a hold deals or changes the odds.",
+        "`plain`: a press draws at once. `game`: it winds up, and a hold deals a hand from a fresh deck.",
     )
     suspense: float = key(CORE.suspense, v.number(0, 3), "In game mode, the longest wind-up: 0 to 3 seconds.")
-    hand: int = key(CORE.hand, v.number(1, MAX_CARDS, whole=True), "In game mode, the cards of a dealt hand.")
+    hand: int = key(
+        CORE.hand, v.number(1, MAX_CARDS, whole=True), "In game mode, the cards that a hold deals."
+    )
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from launcher.core.button import Button
 from launcher.core.duty import Duty
 from launcher.core.feed_warnings import feed_warnings
 from launcher.core.feeder import Feeder, Phase
-from launcher.core.gestures import Gestures, Wish
+from launcher.core.gestures import Deck
 from launcher.core.job import BUTTON, AwaitingPress, Due, Job, Launching, SavingId, WindingUp, id_key, unbegun
 from launcher.core.ledger import DISK_WAIT, Ledger
 from launcher.core.messages import (
@@ -42,6 +42,7 @@ from launcher.protocol.events import (
     HopperLoaded,
     Launched,
     OddsChanged,
+    OwedChanged,
     SettingsChanged,
     StateChanged,
     WindupBegan,
@@ -50,6 +51,7 @@ from launcher.protocol.replies import Error, Ok, Outcome, Reply, StatusWarning, 
 from launcher.protocol.requests import Claim, DealCards, Hit, Load, Set, Stop
 
 EXPIRED = Error(Code.TIMEOUT, "The request came too late, so nothing was launched. Check the network.")
+CLAIM_RAN_OUT = Error(Code.TIMEOUT, "The claim ran out before anybody pressed. Renew it while a job waits.")
 
 
 class Controller:
@@ -65,6 +67,7 @@ class Controller:
         # An open lid is believed fast, a closed one slowly.
         self._lid = Switch(levels["lid"], on_after=0.002, off_after=0.03, on_share=1 / 3)
         self.button = Button(levels["button"], self._lid)
+        self.deck = Deck()
         self._feeder = Feeder(settings, levels["beam"], memory.learned, self.preferences.values.speed)
         self.learned = self._feeder.learned  # as of the last launch; None until it has seen a card pass
         self._duty = Duty(settings.duty_run, settings.duty_window)
@@ -79,6 +82,7 @@ class Controller:
         self._out: list[Output] = []
         self._announced = (self.state, 0)
         self._announced_settings = self.settings_event
+        self._announced_owed = 0
 
     @property
     def state(self) -> State:
@@ -111,24 +115,22 @@ class Controller:
 
     @property
     def claimed(self) -> bool:
-        return self._now < self.button.claim_ends
-
-    @property
-    def gestures(self) -> Gestures:
-        return self.button.gestures
+        return self.button.claimed
 
     @property
     def owed(self) -> int:
-        return self.gestures.owed
+        """The cards that the next press makes up. In plain mode they wait."""
+        return self.deck.owed if self._game_mode else 0
 
     @property
     def dealing(self) -> bool:
-        return self.gestures.dealing
+        """A hold deals a hand."""
+        return self._game_mode and self.deck.fresh
 
     @property
     def settings_event(self) -> SettingsChanged:
         values = self.preferences.values
-        return SettingsChanged(values.volume, values.mode, values.speed, self.gestures.dealing)
+        return SettingsChanged(values.volume, values.mode, values.speed, self.dealing)
 
     @property
     def strength(self) -> float | None:
@@ -149,13 +151,12 @@ class Controller:
         return min(
             self._feeder.deadline,
             calm_at if self._now < calm_at else inf,
-            self.button.switch.deadline,
-            self.gestures.deadline,
+            self.button.deadline,
+            self._fresh_again_at if self._game_mode else inf,
             self._lid.deadline,
             self._ledger.deadline,
             self.job.deadline if self.job else inf,
             self._duty.cools_at if self._cooling else inf,
-            self.button.claim_ends if self.claimed else inf,
             -inf if self._must_save else inf,
         )
 
@@ -177,6 +178,7 @@ class Controller:
     def handle(self, given: Input, now: float) -> list[Output]:
         """Take one input, and return its outputs. A `Drive`, if there is one, comes first."""
         self._now, self._out = now, []
+        self._time_passed()
         match given:
             case Edge():
                 self._edge(given)
@@ -202,7 +204,7 @@ class Controller:
                 self._lapse(given)
             case Shutdown():
                 self._closing = True
-                self.gestures.void(now)
+                self._forget_owed()
                 self._halt(Code.INTERRUPTED)
             case _:
                 assert_never(given)
@@ -212,6 +214,9 @@ class Controller:
             self._drive = drive
             self._duty.note(motor.driving, now)
             self._out.insert(0, Drive(motor, self._jobs, speed))
+        if self.owed != self._announced_owed:
+            self._announced_owed = self.owed
+            self._out.append(OwedChanged(self.owed, id=self.job_id))
         if (settings := self.settings_event) != self._announced_settings:
             self._announced_settings = settings
             self._out.append(settings)
@@ -233,7 +238,17 @@ class Controller:
     def _game_mode(self) -> bool:
         return self.preferences.values.mode is Mode.GAME
 
+    @property
+    def _fresh_again_at(self) -> float:
+        return inf if self.settings.has_lid else self.deck.fresh_again_at
+
     # Sensors and time
+
+    def _time_passed(self) -> None:
+        """What is true by now, also for an input that comes ahead of its tick."""
+        self.deck.fresh |= self._now >= self._fresh_again_at
+        if self.button.claim_ran_out(self._now) and self.job:
+            self.job.claim_ran_out = True
 
     def _edge(self, edge: Edge) -> None:
         # The lid's edges come first, so its timer need not wait until a storm of others is over.
@@ -258,7 +273,7 @@ class Controller:
         self._beam_moved()
         if self.button.switch.tick(now):
             self._button_moved()
-        if self.gestures.tick(now):
+        if self.button.became_a_hold(now):
             self._out.append(Held(id=self.job_id))
         if job := self.job:
             match job.phase:
@@ -267,7 +282,7 @@ class Controller:
                 case AwaitingPress(deadline) if now >= deadline and not self.button.queued:
                     self._halt(Code.TIMEOUT)
                 case WindingUp(deadline) if now >= deadline:
-                    job.phase.over = True
+                    job.end_windup()
         if self._must_save:
             self._save()
         self._out += self._ledger.release(now)
@@ -275,16 +290,29 @@ class Controller:
     def _beam_moved(self) -> None:
         if not self._feeder.counter.beam.last.blocked:
             self._tally.beam_cleared()
+            self.deck.beam_is_clear(roller_at_rest=not self._launching)
         launch, launching = self._feeder.launch, self._launching
         while launching and not launch.timed and launch.cards > launching.announced:
             launching.announced += 1
             self._out.append(CardOut(launching.announced, id=self.job_id))
+            self._card_flew()
+
+    def _card_flew(self) -> None:
+        if self.job is None or self.job.is_hand:
+            return
+        self.deck.fresh = False
+        self.button.round_began()
+        if self.job.request.origin is not BUTTON:
+            self.deck.used_at = self._now
 
     def _lid_moved(self) -> None:
-        self.gestures.void(self._now)
+        self.button.call_off(self._now)
         if not self._lid.active:
+            # A draw that the lid cut short may not have its count yet.
+            if not (self.job and self.job.owes and not self.job.is_hand):
+                self.deck.lid_closed()
             return
-        self.button.queued = 0
+        self.deck.lid_opened()
         self._feeder.reloaded()
         had_a_count = self.totals.remaining is not None
         self._tally.lid_opened()
@@ -294,13 +322,14 @@ class Controller:
             self._save()
 
     def _button_moved(self) -> None:
-        button = self.button
+        button, deck = self.button, self.deck
+        deck.used_at = self._now
         if button.switch.active:
-            self._out += button.went_down(self._now, self.job, game_mode=self._game_mode)
+            self._out += button.went_down(self._now, self.job, game_mode=self._game_mode, fresh=deck.fresh)
             return
-        events, wish = button.came_up(self._now, self.job)
+        events, next_odds = button.came_up(self._now, self.job)
         self._out += events
-        if wish is Wish.NEXT_ODDS:
+        if next_odds:
             self._change(Set(origin=BUTTON, odds=self.preferences.next_odds, save=True))
 
     def _saved(self, saved: Saved) -> None:
@@ -319,12 +348,19 @@ class Controller:
 
     def _stop(self, stop: Stop) -> None:
         key = id_key(stop.job)
+        if key is None:
+            self._forget_owed()
         if key is None or (self.job and self.job.key == key):
-            self.gestures.forget(self._now)
+            self.button.call_off(self._now)
             self._halt(Code.STOPPED)
         elif key not in self._ledger.tickets:
             self._save(Ticket(key, None, Outcome(0, 0, error=Error(Code.STOPPED))))
         self._out.append(reply_to(stop, Ok()))
+
+    def _forget_owed(self) -> None:
+        self.deck.forget_owed()
+        if self.job:
+            self.job.owes = False
 
     def _load(self, load: Load) -> None:
         self._tally.loaded(load.count, self._feeder.cards_out(self._now) if self._launching else 0)
@@ -343,7 +379,7 @@ class Controller:
 
     def _change(self, request: Set) -> None:
         if request.mode not in (None, self.preferences.values.mode):
-            self.gestures.forget(self._now)
+            self.button.undecided = None
         self.preferences.set(request)
         self._feeder.speed = request.speed or self._feeder.speed
         if request.save:
@@ -368,7 +404,7 @@ class Controller:
             return Error(Code.BUSY)
         if self._cooling:
             return Error(Code.COOLING)
-        self.gestures.forget(self._now)
+        self.button.undecided = None  # it was meant for a launcher with nothing else to do
         kind = LaunchKind.HAND if isinstance(request, DealCards) else LaunchKind.DRAW
         job = self._begin(request, kind, needs_press=bool(request.by) or self.settings.remote_needs_press)
         if key is not None:
@@ -380,7 +416,7 @@ class Controller:
 
     def _begin(self, request: Hit | DealCards, kind: LaunchKind, *, needs_press: bool = False) -> Job:
         self._jobs += 1
-        self.job = Job(self._jobs, request, kind, needs_press, idle_since=self._now)
+        self.job = Job(self._jobs, request, kind, needs_press, accepted_at=self._now, idle_since=self._now)
         return self.job
 
     def _advance(self) -> None:
@@ -393,6 +429,8 @@ class Controller:
                     self._launch(job)
                 case AwaitingPress() if self.button.queued:
                     self._take_press(job)
+                case AwaitingPress() if job.claim_ran_out:
+                    self._finish(job, CLAIM_RAN_OUT)
                 case Launching() if self._feeder.phase is Phase.IDLE:
                     self._fed(job, job.phase)
                 case _:
@@ -401,18 +439,21 @@ class Controller:
     def _job_for_a_press(self) -> Job | None:
         if self._closing or not self.button.queued:
             return None
-        kind, cards = self.gestures.throw(self.settings.hand) if self._game_mode else (LaunchKind.DRAW, 0)
+        deck = self.deck
+        kind = deck.take_press(held=self.button.queued[0].held) if self._game_mode else LaunchKind.DRAW
+        cards = {LaunchKind.DRAW: 0, LaunchKind.HAND: self.settings.hand, LaunchKind.OWED: deck.owed}[kind]
         job = self._begin(DealCards(origin=BUTTON, count=cards) if cards else Hit(origin=BUTTON), kind)
-        job.phase = AwaitingPress(inf)
+        job.is_hand = kind is LaunchKind.HAND or (kind is LaunchKind.OWED and deck.owed_to_hand)
+        job.phase, job.owes = AwaitingPress(inf), self._game_mode
         return job
 
     def _take_press(self, job: Job) -> None:
-        button, suspense = self.button, self.settings.suspense if self._game_mode else 0
-        if suspense and job.kind is LaunchKind.DRAW and not (button.hurried or self._cooling):
+        press, suspense = self.button.queued.popleft(), self.settings.suspense if self._game_mode else 0
+        hurried = press.hurried or bool(self.button.queued)
+        if suspense and job.kind is LaunchKind.DRAW and not (hurried or self._cooling):
             job.phase = WindingUp(self._now + self.dice.windup(suspense))
             self._out.append(WindupBegan(id=self.job_id))
-        button.queued = 0 if job.drops_presses else button.queued - 1
-        if not isinstance(job.phase, WindingUp):
+        else:
             self._launch(job)
 
     def _launch(self, job: Job) -> None:
@@ -444,6 +485,8 @@ class Controller:
         self, job: Job, cards: int, wanted: int, error: Error | None, doubt: tuple[Doubt, ...] = ()
     ) -> None:
         self._tally.add_launch(cards, is_press=isinstance(job.request, Hit))
+        if cards:  # a timed launch has announced none
+            self._card_flew()
         job.phase, job.idle_since = Due(), self._now
         job.presses.append(cards)
         job.doubt = in_order([*job.doubt, *doubt])
@@ -451,6 +494,8 @@ class Controller:
         if error:
             launch = replace(launch, code=error.code, moved=error.moved)
         self._out.append(launch)
+        if job.owes:
+            self.deck.launch_ended(launch, hand=job.is_hand, lid_open=self._lid.active)
         if error or not job.presses_left:
             self._finish(job, error, launch)
         else:
@@ -468,10 +513,8 @@ class Controller:
 
     def _finish(self, job: Job, error: Error | None, launch: Launched | None = None) -> None:
         self.job = None
-        if error or job.needs_press:
-            self.button.queued = 0
-            self.gestures.void(self._now)
-        self.gestures.job_ended(launch)
+        if error or job.needs_press or job.is_hand:
+            self.button.call_off(self._now)
         outcome = job.outcome(error)
         if launch or job.key:
             self._save(job.ticket(outcome), launch)

@@ -1,11 +1,19 @@
-"""Game mode's gestures: what a press or a hold of the launcher's own button means.
+"""Game mode: what a press or a hold of the launcher's own button throws.
 
-The button's `Grip` goes from UP to PRESS as it goes down, and on to HOLD after two seconds. Nothing happens until
-it comes up, as the gesture may yet be void. Then the grip, the lid and the `Stage` decide, as `GESTURES` tells it.
+A press is a draw, as on the toy. In a round it counts as the button goes down, and its length means nothing.
+
+Hands are dealt from a fresh deck, which is one that nobody has drawn from since the cards went in. There a hold
+deals a hand and a shorter press is a draw, so a press stays undecided until the button comes up. So does a press
+with the lid open, where a hold changes the odds.
+
+When the button's own launch is cut short, the cards that it lacks are owed, and the next press throws them. Opening
+the lid while a draw's cards are owed is a reload in mid-round, so it doesn't make the deck fresh. A card that
+somebody pulls out of a jam is theirs, and is no longer owed.
+
+This file keeps those facts. `button.py` queues the presses, and the controller launches them.
 """
 
 from dataclasses import dataclass
-from enum import Enum, StrEnum, auto
 from math import inf
 from typing import NamedTuple
 
@@ -13,11 +21,8 @@ from launcher.protocol.codes import Code, LaunchKind
 from launcher.protocol.events import Launched
 
 HOLD = 2.0  # seconds
-STUCK = 10.0  # a button that is down for longer has something lying on it
 SURELY_HELD = HOLD + 0.05  # by now, a release from before HOLD would have been believed
-FORGET_AFTER = 300.0  # seconds with no press
-MOST_HANDS = 10
-CUT_SHORT = (Code.EMPTY, Code.JAM, Code.LID_OPEN, Code.COOLING)
+FRESH_AFTER = 60.0  # seconds with no press, if there is no lid switch to show a reload
 
 
 class Gesture(NamedTuple):
@@ -30,111 +35,76 @@ class Gesture(NamedTuple):
 
 GESTURES = (
     Gesture("Press", "It winds up, and throws some cards or none."),
+    Gesture("Press again", "Every press counts."),
+    Gesture("Hold for 2 seconds on a fresh deck", "It throws a hand of {hand}."),
     Gesture("Press after a jam or a reload", "It throws your missing cards."),
-    Gesture("Hold for 2 seconds", "Dealing begins. Each press throws a hand of {hand}."),
-    Gesture("Hold again", "Dealing ends. It throws the first card of the discard pile."),
     Gesture("Hold with the lid open", "It goes on to the next odds.", needs_lid=True),
 )
 
 
-class Grip(StrEnum):
-    UP = auto()  # or down, but void
-    PRESS = auto()
-    HOLD = auto()
+@dataclass(slots=True)
+class Deck:
+    """Whether the deck is fresh, and what it owes. A trace starts with these fields."""
 
+    fresh: bool = True
+    owed: int = 0
+    owed_to_hand: bool = False  # and not to a draw
+    card_stuck: bool = False  # an owed card is in the beam
+    reloading: bool = False  # the lid was opened while a draw's cards were owed
+    used_at: float = 0.0  # the last press, or the last card for a request
 
-class Stage(StrEnum):
-    PLAYING = auto()
-    DEALING = auto()
-    LAST_CARD = auto()  # the first of the discard pile is on its way
+    @property
+    def owes_a_draw(self) -> bool:
+        return self.owed > 0 and not self.owed_to_hand
 
+    @property
+    def fresh_again_at(self) -> float:
+        """When it counts as fresh again, if there is no lid switch."""
+        return inf if self.fresh else self.used_at + FRESH_AFTER
 
-class Wish(Enum):
-    """What a gesture asks of the controller."""
+    def take_press(self, *, held: bool) -> LaunchKind:
+        """Decide what this press throws."""
+        deals = held and self.fresh
+        if deals and self.owes_a_draw:  # somebody pressed before the cards were in
+            self.forget_owed()
+        if self.owed:
+            return LaunchKind.OWED
+        return LaunchKind.HAND if deals else LaunchKind.DRAW
 
-    NOTHING = auto()
-    THROW = auto()
-    NEW_STAGE = auto()
-    NEXT_ODDS = auto()
+    def launch_ended(self, launch: Launched, *, hand: bool, lid_open: bool) -> None:
+        """Take the result of the button's own launch."""
+        self.owed = max(0, launch.wanted - launch.cards) if launch.code else 0
+        self.owed_to_hand = hand
+        self.card_stuck = self.owed > 0 and (self.card_stuck or launch.code is Code.JAM)
+        self.reloading |= lid_open and self.owes_a_draw
+
+    def beam_is_clear(self, *, roller_at_rest: bool) -> None:
+        """If the roller moved the stuck card, its launch counts it."""
+        if self.card_stuck and roller_at_rest:
+            self.owed -= 1
+        self.card_stuck = False
+
+    def lid_opened(self) -> None:
+        self.reloading = self.owes_a_draw
+
+    def lid_closed(self) -> None:
+        self.fresh |= not self.reloading
+
+    def forget_owed(self) -> None:
+        self.owed, self.card_stuck = 0, False
 
 
 @dataclass(slots=True)
-class Gestures:
-    """Where the button and the round stand. A trace starts with these fields."""
+class UndecidedPress:
+    """The button is down, and it is too early to tell a press from a hold. A trace starts with this too."""
 
-    grip: Grip = Grip.UP
-    stage: Stage = Stage.PLAYING
-    hands: int = 0  # in this dealing
-    owed: int = 0
-    throwing: bool = False  # what the running job falls short by will be owed
-    down_at: float = 0.0
-    voided_at: float = 0.0
-
-    @property
-    def dealing(self) -> bool:
-        return self.stage is not Stage.PLAYING
+    down_at: float
+    hurried: bool = False  # it came during a wind-up or a launch
+    announced: bool = False  # as a hold
 
     @property
     def deadline(self) -> float:
-        if self.grip is Grip.PRESS:
-            return self.down_at + SURELY_HELD
-        return self.down_at + FORGET_AFTER if self.owed or self.dealing else inf
+        return inf if self.announced else self.down_at + SURELY_HELD
 
-    def tick(self, now: float) -> bool:
-        """Return whether a press has just become a hold."""
-        if now < self.deadline:
-            return False
-        if self.grip is Grip.PRESS:
-            self.grip = Grip.HOLD
-            return True
-        self.forget(now)
-        return False
-
-    def down(self, at: float, *, void: bool) -> None:
-        self.down_at = at
-        self.grip = Grip.UP if void or at < self.voided_at else Grip.PRESS
-
-    def up(self, at: float, *, lid_open: bool) -> Wish:
-        grip, self.grip, seconds = self.grip, Grip.UP, round(at - self.down_at, 3)
-        if grip is Grip.UP or seconds > STUCK:
-            return Wish.NOTHING
-        held = grip is Grip.HOLD or seconds >= HOLD
-        if lid_open:
-            return Wish.NEXT_ODDS if held else Wish.NOTHING
-        if not held:
-            return Wish.THROW
-        self.owed, self.throwing = 0, False
-        if self.dealing and self.hands:
-            self.stage = Stage.LAST_CARD
-            return Wish.THROW
-        self.stage, self.hands = Stage.PLAYING if self.dealing else Stage.DEALING, 0
-        return Wish.NEW_STAGE
-
-    def void(self, now: float) -> None:
-        """A button that went down before now means nothing, even if that is not believed yet."""
-        self.grip, self.voided_at = Grip.UP, now
-
-    def forget(self, now: float) -> None:
-        """Somebody else has taken over, or everybody has left."""
-        self.void(now)
-        self.stage, self.owed, self.throwing = Stage.PLAYING, 0, False
-
-    def throw(self, hand: int) -> tuple[LaunchKind, int]:
-        """Begin what a gesture asked for. A draw's cards are up to the odds, and 0 here."""
-        owed, self.owed, self.throwing = self.owed, 0, True
-        if owed:
-            return LaunchKind.OWED, owed
-        if self.stage is Stage.PLAYING:
-            return LaunchKind.DRAW, 0
-        if self.stage is Stage.DEALING and self.hands < MOST_HANDS:
-            self.hands += 1
-            return LaunchKind.HAND, hand
-        self.stage = Stage.LAST_CARD
-        return LaunchKind.HAND, 1
-
-    def job_ended(self, launch: Launched | None) -> None:
-        if self.throwing and launch and launch.code in CUT_SHORT and not launch.uncertain:
-            self.owed = max(0, launch.wanted - launch.cards)
-        if self.stage is Stage.LAST_CARD:
-            self.stage = Stage.PLAYING
-        self.throwing = False
+    def is_hold(self, up_at: float) -> bool:
+        return self.announced or round(up_at - self.down_at, 3) >= HOLD

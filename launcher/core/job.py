@@ -55,7 +55,9 @@ class WindingUp:
     """Game mode's suspense. The odds are asked only once it is over, so that nothing can give the draw away."""
 
     deadline: float
-    over: bool = False  # only a tick says so, as the machine holds ticks back while the lid is in doubt
+    over: bool = (
+        False  # only a tick or a press says so: the machine holds those back while the lid is in doubt
+    )
 
 
 @dataclass(slots=True)
@@ -77,7 +79,11 @@ class Job:
     request: Hit | DealCards
     kind: LaunchKind
     needs_press: bool  # each launch waits for a person
+    accepted_at: float
     idle_since: float  # when it was accepted, or its last launch ended
+    is_hand: bool = False  # the button's own hand, or the rest of one
+    owes: bool = False  # what it falls short by will be owed
+    claim_ran_out: bool = False  # whoever asked for it has gone, so it waits for no further press
     phase: JobPhase = field(default_factory=Due)
     presses: list[int] = field(default_factory=list)  # cards out, for each launch that has ended
     draws: list[int] = field(default_factory=list)  # cards that the odds have asked for, at each press
@@ -102,10 +108,11 @@ class Job:
         return self.needs_press and not self.launch_begun
 
     @property
-    def drops_presses(self) -> bool:
-        """It winds up, or throws a hand or missing cards for a gesture."""
-        by_gesture = self.request.origin is BUTTON and self.kind is not LaunchKind.DRAW
-        return by_gesture or isinstance(self.phase, WindingUp)
+    def wants_a_press(self) -> bool:
+        """It has one left, or will have if the wind-up ends in a blank."""
+        until_cards = isinstance(self.request, Hit) and bool(self.request.until)
+        may_miss = until_cards and isinstance(self.phase, WindingUp)
+        return not self.claim_ran_out and (self.presses_left > 0 or may_miss)
 
     @property
     def presses_left(self) -> int:
@@ -116,6 +123,10 @@ class Job:
         if self.request.until:
             return 0 if self.launch_begun or any(self.presses) or begun >= MAX_PRESSES else 1
         return self.request.times - begun
+
+    def end_windup(self) -> None:
+        if isinstance(self.phase, WindingUp):
+            self.phase.over = True
 
     def join(self, repeat: Hit | DealCards) -> Error | None:
         """Have a request with this job's id wait for its reply. Return the refusal if it can't."""

@@ -135,7 +135,7 @@ class Machine:
         return event_fields(controller.settings_event) | {
             "state": controller.state,
             "odds": controller.preferences.values.odds,
-            "owed": controller.gestures.owed,
+            "owed": controller.owed,
         }
 
     def _take_edges(self) -> float:
@@ -168,9 +168,6 @@ class Machine:
                 case _:
                     self.indicators.show(output, self.controller.state, now)
                     self._send(output)
-        # Game mode forgets a player's missing cards without an event, and the LED must stop showing them.
-        if self.indicators.shows_owed != bool(self.controller.gestures.owed):
-            self.indicators.read("status", self._status(), self.controller.state, now)
         self._tick_at = self.controller.deadline
         for observe in self.observers:
             observe(now, given, outputs)

@@ -30,7 +30,10 @@ class Controls:
             raise TypeError(
                 f"mechanism is {mechanism!r}. Give one such as launcher.testing.Mechanism(speed=30)."
             )
-        read = with_lid(from_document(_document(config)))
+        document = _document(config)
+        read = from_document(document)
+        if document.get("lid", {}).get("pin") is not False:
+            read = with_lid(read)
         if read.odds.seed is None:
             read = replace(read, odds=replace(read.odds, seed=seed))
         self._config: Config = read

@@ -81,10 +81,12 @@ class Playback:
             dispatcher.handle(Claim(origin=Origin(Source.SOCKET), seconds=trace.claim))
 
         self._shift = rig.now - (trace.steps[0].now if trace.steps else 0.0)
-        then = trace.start.gestures
-        controller.button.gestures = replace(
-            then, down_at=then.down_at + self._shift, voided_at=then.voided_at + self._shift
+        deck, undecided = trace.start.deck, trace.start.undecided
+        controller.deck = replace(deck, used_at=deck.used_at + self._shift)
+        controller.button.undecided = undecided and replace(
+            undecided, down_at=undecided.down_at + self._shift
         )
+        dispatcher.machine.step(Tick())  # which announces them
         self._events_read = len(rig.events)
         # The recorded beam followed the recorded motor, so the controller hears of that one, and not of the rig's.
         motor = dispatcher.machine.hardware.motor

@@ -93,3 +93,40 @@ def test_blanks_are_counted_until_a_card_leaves(launcher_rig):
     for request in ("hit 4", "deal 1", "hit"):
         launcher_rig.ask(request)
     assert [event["blanks"] for event in heard(launcher_rig, "launched")] == [1, 2, 3, 0, 1, 0, 1]
+
+
+@pytest.mark.parametrize("first", ["claim 2", "deal 7 by=button"])
+def test_a_killed_programs_deal_ends_with_its_claim(rig, first):
+    for request in sorted(["claim 2", "deal 7 by=button"], key=first.__ne__):
+        rig.send(request)
+    rig.wait(1.5)
+    rig.ask("claim 2")
+    rig.wait(1.99)
+    assert rig.ask("status")["state"] == "waiting"
+    rig.wait(0.02)
+    assert [rig.replies[-1][key] for key in ("cmd", "code", "owed")] == ["deal", "timeout", 7]
+    rig.press()
+    assert rig.cards_out == 2
+
+
+def test_a_claim_that_runs_out_in_a_launch_ends_the_job_after_it():
+    rig = Rig()
+    rig.fix_odds(30)
+    rig.ask("claim 1")
+    rig.press_in(0.8)
+    reply = rig.ask("hit 2 by=button")
+    assert (reply["code"], reply["cards"], reply["presses_left"], rig.now < 10) == ("timeout", 30, 1, True)
+
+
+def test_a_job_outlasts_a_claim_that_is_given_back(rig):
+    rig.ask("claim 1")
+    rig.send("deal 3 by=button")
+    rig.ask("claim 0")
+    rig.wait(5)
+    rig.press()
+    assert rig.cards_out == 3
+
+
+def test_a_job_that_needs_no_press_outlasts_a_claim(rig):
+    rig.ask("claim 1")
+    assert rig.ask("hit 9")["presses"] == [2] * 9

@@ -24,7 +24,7 @@ from launcher.core.messages import (
 from launcher.core.odds import Odds
 from launcher.core.settings import Settings
 from launcher.protocol.codes import Mode, Source
-from launcher.protocol.events import Launched, Pressed, WindupBegan
+from launcher.protocol.events import Launched, OwedChanged, Pressed, WindupBegan
 from launcher.protocol.replies import Reply
 from launcher.protocol.requests import Claim, DealCards, Hit, Load, Origin, Stop
 
@@ -203,15 +203,13 @@ class Launcher(RuleBasedStateMachine):
 
 
 class ChildInGameMode(Launcher):
-    """All of the above, and an account of its own: each launch for the button uses up one gesture that was good."""
+    """All of the above, and an account of its own: each launch for the button uses up one press that was good."""
 
     mode = Mode.GAME
 
     def __init__(self):
         super().__init__()
-        self.pressed = None  # when the button was heard to go down, unless something has spoilt that
-        self.good = self.missing = 0
-        self.down = self.lid_open = self.dealing = False
+        self.good = self.missing = self.announced = 0
         self.paid_for = None  # a job's number
         self.wound_at = None
 
@@ -237,33 +235,27 @@ class ChildInGameMode(Launcher):
 
     def watch(self, given, outputs):
         core, stop = self.core, isinstance(given, Stop) and not given.job
-        lid_was_open, self.lid_open = self.lid_open, core.state == "lid_open"
-        was_down, self.down = self.down, core.button.switch.active
-        if any(isinstance(output, Pressed) for output in outputs):
-            self.pressed = self.now
-        if stop or core.claimed or self.lid_open or lid_was_open:
-            self.pressed, self.good = None, 0
-        if was_down and not self.down and self.pressed is not None:
-            self.good += core.button.switch.since - self.pressed <= 10
-        was_dealing, self.dealing = self.dealing, core.gestures.dealing
-        if self.dealing and not was_dealing:
-            assert self.good, "no gesture began this dealing"
-            self.good -= 1
-        if stop or core.claimed:
+        self.good += any(isinstance(output, Pressed) for output in outputs)
+        if stop or core.claimed or core.state == "lid_open":
+            self.good = 0
+        if stop:
             self.missing = 0
-        assert core.gestures.owed <= self.missing or any(isinstance(each, Launched) for each in outputs)
         for output in outputs:
             if isinstance(output, WindupBegan):
                 self.wound_at = self.now
+            elif isinstance(output, OwedChanged):
+                assert output.cards != self.announced
+                self.announced = output.cards
             elif isinstance(output, Launched) and output.source == "button":
-                assert output.kind != "hand" or output.wanted in (1, 7)
-                self.missing = 0 if output.uncertain else max(0, output.wanted - output.cards)
+                assert output.kind != "hand" or output.wanted == 7
+                self.missing = max(0, output.wanted - output.cards)
+        assert self.announced == core.owed <= self.missing
         job = core.job
         if job and job.request.origin.source == "button" and job.number != self.paid_for:
-            assert self.good, "no gesture asked for this"
+            assert self.good, "no press asked for this"
             self.good, self.paid_for = self.good - 1, job.number
         if not job:  # only a launch makes a press wait
-            self.good = 0
+            self.good = min(self.good, core.button.switch.active)
         if job and job.launch_begun and not core.motor_in_use:
             assert (core.state, self.now <= self.wound_at + 1.5) == ("launching", True)
 

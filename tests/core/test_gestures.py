@@ -9,13 +9,27 @@ from launcher.testing import Rig
 HOLD = 2.2
 
 
-def game(**button):
-    return Rig({"button": {"mode": "game", **button}, "lid": {"pin": 22}, "odds": {"seed": 1}})
+def game(lid=22, **button):
+    return Rig({"button": {"mode": "game", **button}, "lid": {"pin": lid}, "odds": {"seed": 1}})
+
+
+def begin_round(rig):
+    """Leaves one card out, and no event or motor history."""
+    rig.ask("deal 1")
+    rig.wait(1)
+    rig.events.clear()
+    rig._sim.history.clear()
+    return rig
 
 
 @pytest.fixture
 def rig():
     return game()
+
+
+@pytest.fixture
+def playing():
+    return begin_round(game())
 
 
 def heard(rig, name):
@@ -43,20 +57,76 @@ def reload(rig):
     rig.close_lid()
 
 
-def test_nothing_happens_until_the_button_is_up_and_the_wind_up_is_over(rig):
-    rig.fix_odds(3)
-    rig.press_in(0, hold=1.9)
-    rig.wait(1.89)
-    assert (rig.client.status().state, heard(rig, "windup")) == ("ready", [])
-    rig.wait_until(lambda: heard(rig, "windup"))
-    assert (rig.client.status().state, rig.motor_history) == ("launching", [])
+def owed_events(rig):
+    return [event["cards"] for event in heard(rig, "owed")]
+
+
+def presses(rig, times, apart):
+    for n in range(times):
+        rig.press_in(n * apart)
+    rig.wait(times * apart)
     rig.settle()
-    assert (launches(rig), rig.cards_out) == ([("draw", 3)], 3)
+
+
+# Presses
+
+
+def test_in_a_round_the_wind_up_begins_as_the_button_goes_down(playing):
+    playing.press_in(0, hold=1)
+    playing.wait(0.03)
+    assert (playing.client.status().state, len(heard(playing, "windup"))) == ("launching", 1)
+
+
+@pytest.mark.parametrize("seconds", [2.3, 15])
+def test_a_child_who_leans_on_the_button_in_a_round_gets_one_draw(playing, seconds):
+    playing.fix_odds(3, 5)
+    playing.press(hold=seconds)
+    assert (launches(playing), heard(playing, "hold"), round_of(playing)) == ([("draw", 3)], [], (0, False))
+
+
+@pytest.mark.parametrize("fresh", [False, True])
+@pytest.mark.parametrize("apart", [0.15, 0.3, 1])
+@pytest.mark.parametrize("draws", [(0, 0), (0, 3), (4, 0), (4, 3)])
+def test_hit_2_with_two_brisk_presses_is_two_draws(fresh, apart, draws):
+    rig = game() if fresh else begin_round(game())
+    rig.fix_odds(*draws)
+    presses(rig, 2, apart)
+    assert launches(rig) == [("draw", cards) for cards in draws]
+
+
+@pytest.mark.parametrize("fresh", [False, True])
+def test_a_second_press_ends_the_wind_up_and_gets_none(fresh):
+    rig = game(suspense=3) if fresh else begin_round(game(suspense=3))
+    rig.fix_odds(9, 2)
+    rig.press(settle=False)
+    assert rig.motor_history == []
+    rig.press_in(0)
+    rig.wait(0.03)
+    assert rig.motor == "forward"
+    rig.settle()
+    assert (launches(rig), len(heard(rig, "windup"))) == ([("draw", 9), ("draw", 2)], 1)
+
+
+def test_three_presses_queue(playing):
+    playing.fix_odds(30, 1, 0, 2, 3, 4)
+    presses(playing, 6, 0.15)
+    assert [cards for _, cards in launches(playing)] == [30, 1, 0, 2]
+
+
+@pytest.mark.parametrize("end", [Rig.open_lid, lambda rig: rig.ask("stop"), Rig.jam])
+def test_the_lid_a_stop_and_a_fault_drop_queued_presses(playing, end):
+    playing.fix_odds(30, 1, 1)
+    for _ in range(3):
+        playing.press(settle=False)
+    end(playing)
+    playing.close_lid()
+    playing.wait(10)
+    assert len(launches(playing)) == 1
 
 
 def test_a_wind_up_is_usually_short_sometimes_long_and_the_same_whatever_is_drawn():
     def wind_ups(draw):
-        rig, seen = game(), []
+        rig, seen = begin_round(game()), []
         for _ in range(60):
             rig.fix_odds(draw)
             rig.events.clear()
@@ -98,18 +168,10 @@ def test_nothing_flies_after_a_wind_up_was_ended(rig, end, waiting):
     assert [(reply["owed"], reply["presses_left"]) for reply in rig.replies if reply["cmd"] == "hit"] == [
         (0, 2)
     ] * waiting
-    assert (rig.motor_history, round_of(rig)) == ([], (0, False))
+    assert (rig.motor_history, round_of(rig)) == ([], (0, True))
 
 
-def test_a_press_in_a_wind_up_is_dropped_and_one_in_a_launch_gets_no_wind_up():
-    rig = game(suspense=3)
-    rig.fix_odds(9, 2, 4)
-    rig.press(settle=False)
-    rig.press(settle=False)
-    assert rig.motor_history == []
-    rig.wait_until(lambda: rig.cards_out)
-    rig.press()
-    assert (launches(rig), len(heard(rig, "windup"))) == ([("draw", 9), ("draw", 2)], 1)
+# Owed cards
 
 
 @pytest.mark.parametrize("fault", ["empty", "jam", "lid_open"])
@@ -124,11 +186,12 @@ def test_missing_cards_are_made_up_with_no_draw(rig, fault):
     reload(rig)
     rig.settle()
     first = rig.cards_out
-    assert (heard(rig, "launched")[0]["code"], round_of(rig)) == (fault, (8 - first, False))
+    owed = 8 - first - (fault == "jam")  # the stuck card is the player's
+    assert (heard(rig, "launched")[0]["code"], round_of(rig)) == (fault, (owed, False))
     rig.press()
     rig.press()
-    assert launches(rig) == [("draw", first), ("owed", 8 - first), ("draw", 0)]
-    assert (rig.cards_out, len(heard(rig, "windup"))) == (8, 2)
+    assert launches(rig) == [("draw", first), ("owed", owed), ("draw", 0)]
+    assert (rig.cards_out, len(heard(rig, "windup"))) == (first + owed, 2)
 
 
 def test_pressing_again_before_anybody_reloads_forgives_nothing(rig):
@@ -140,57 +203,231 @@ def test_pressing_again_before_anybody_reloads_forgives_nothing(rig):
     assert rig.cards_out == 8
 
 
-def test_a_count_in_doubt_owes_nothing(rig):
-    run_out(rig)
-    reload(rig)
-    rig.kill_sensor()
+def test_a_count_in_doubt_is_owed_too(playing):
+    playing.kill_sensor()
+    playing.fix_odds(4)
+    playing.press()
+    assert (heard(playing, "launched")[-1]["uncertain"], round_of(playing)) == (True, (4, False))
+
+
+def switch_is_off(rig):
+    rig.switch_motor(False)
+    return lambda: rig.switch_motor(True), 5
+
+
+def first_card_jams(rig):
+    rig.jam()
+    return rig.clear_jam, 4  # the stuck one is the player's
+
+
+def hopper_ran_out_exactly(rig):
+    rig.load(2, tell=False)
+    rig.ask("deal 2")
+    return lambda: reload(rig), 5
+
+
+@pytest.mark.parametrize("mishap", [switch_is_off, first_card_jams, hopper_ran_out_exactly])
+def test_the_cards_come_at_the_next_press_after_a_launch_in_which_nothing_moved(playing, mishap):
+    cure, cards = mishap(playing)
+    playing.fix_odds(5)
+    playing.press()
+    assert round_of(playing) == (5, False)
+    cure()
+    before = playing.cards_out
+    playing.press()
+    assert (launches(playing)[-1], playing.cards_out - before) == (("owed", cards), cards)
+    assert owed_events(playing) == sorted({5, cards, 0}, reverse=True)
+
+
+@pytest.mark.parametrize("lid", [False, True])
+def test_nothing_is_owed_once_a_draws_stuck_last_card_is_pulled_out(playing, lid):
+    playing.jam(after=2)
+    playing.fix_odds(3, 0)
+    playing.press()
+    playing.press()  # it stays stuck
+    reload(playing) if lid else playing.clear_jam()
+    assert (owed_events(playing), round_of(playing)) == ([1, 0], (0, False))
+    playing.press()
+    assert launches(playing) == [("draw", 2), ("owed", 0), ("draw", 0)]
+
+
+def test_only_the_stuck_card_is_taken_off(playing):
+    playing.jam(after=2)
+    playing.fix_odds(6)
+    playing.press()
+    playing.clear_jam()
+    playing.hand_in_beam()
+    playing.hand_in_beam(False)
+    assert owed_events(playing) == [4, 3]
+
+
+def test_a_stuck_card_that_the_roller_frees_is_counted_once(playing):
+    playing.jam(after=2, frees=3)
+    playing.fix_odds(6)
+    playing.press()
+    playing.press()
+    assert (owed_events(playing), playing.cards_out) == ([4, 0], 1 + 6)
+
+
+def test_a_hold_in_a_round_throws_what_is_owed_and_nothing_else(playing):
+    run_out(playing)
+    reload(playing)
+    playing.press(hold=HOLD)
+    assert launches(playing) == [("draw", 2), ("owed", 6)]
+
+
+def test_a_press_during_a_draws_missing_cards_counts(playing):
+    run_out(playing)
+    reload(playing)
+    playing.fix_odds(1)
+    presses(playing, 2, 0.15)
+    assert launches(playing) == [("draw", 2), ("owed", 6), ("draw", 1)]
+
+
+def test_owed_cards_wait_while_somebody_looks_for_batteries(playing):
+    run_out(playing)
+    playing.wait(3600)
+    playing.load(50)
+    for harmless in ("stop job=other", "claim 1", "claim 0", "hit by=button timeout=1", "deal 2", "hit"):
+        playing.ask(harmless)
+    playing.send("deal 3 by=button id=a")
+    playing.ask("stop job=a")
+    playing.press()
+    assert (owed_events(playing), launches(playing)[-1]) == ([6, 0], ("owed", 6))
+
+
+def test_owed_cards_wait_for_game_mode_to_return(playing):
+    run_out(playing)
+    reload(playing)
+    playing.ask("set mode=plain")
+    playing.fix_odds(1)
+    playing.press()
+    playing.ask("set mode=game")
+    assert (owed_events(playing), playing.cards_out) == ([6, 0, 6], 1 + 2 + 1)
+
+
+@pytest.mark.parametrize(("forget", "fresh"), [(Rig.restart, True), (lambda rig: rig.ask("stop"), False)])
+def test_a_restart_and_a_stop_forget_owed_cards(playing, forget, fresh):
+    run_out(playing)
+    forget(playing)
+    assert (owed_events(playing), round_of(playing)) == ([6, 0], (0, fresh))
+
+
+def test_a_launch_that_is_stopped_owes_nothing(playing):
+    playing.fix_odds(20)
+    playing.press(settle=False)
+    playing.wait_until(lambda: playing.cards_out > 3)
+    playing.ask("stop")
+    playing.settle()
+    assert (owed_events(playing), round_of(playing)) == ([], (0, False))
+
+
+# The fresh deck
+
+
+def test_on_a_fresh_deck_a_short_press_is_a_draw_as_it_comes_up(rig):
+    rig.fix_odds(0, 3)
+    rig.press_in(0, hold=1.9)
+    rig.wait(1.89)
+    assert (rig.client.status().state, heard(rig, "windup")) == ("ready", [])
+    rig.wait(3)
+    assert (launches(rig), round_of(rig)) == ([("draw", 0)], (0, True))
     rig.press()
-    assert (heard(rig, "launched")[-1]["uncertain"], round_of(rig)) == (True, (0, False))
+    assert (rig.cards_out, [event["dealing"] for event in heard(rig, "settings")]) == (3, [False])
 
 
-def test_dealing_by_holds():
+@pytest.mark.parametrize("seconds", [2, HOLD, 15])
+def test_each_hold_on_a_fresh_deck_deals_a_hand_as_it_comes_up(seconds):
     rig = game(hand=5)
-    rig.press(hold=2)
-    assert (round_of(rig), rig.motor_history) == ((0, True), [])
+    for hands in range(12):
+        rig.press_in(0, hold=seconds)
+        rig.wait(seconds)
+        assert rig.cards_out == 5 * hands
+        rig.wait(2)
+    assert (launches(rig), round_of(rig), heard(rig, "windup")) == ([("hand", 5)] * 12, (0, True), [])
+
+
+@pytest.mark.parametrize("seconds", [0.06, HOLD])
+def test_a_press_during_a_hand_is_dropped(rig, seconds):
+    rig.press(hold=HOLD, settle=False)
+    rig.press(hold=seconds)
+    assert launches(rig) == [("hand", 7)]
+
+
+@pytest.mark.parametrize(("drawn", "then"), [(0, ("hand", 7)), (3, ("draw", 1))])
+def test_a_hold_straight_after_a_tap_deals_only_if_the_deck_stays_fresh(rig, drawn, then):
+    rig.fix_odds(drawn, 1)
     rig.press(settle=False)
-    rig.press()  # during the hand
+    rig.press(hold=HOLD)
+    assert launches(rig) == [("draw", drawn), then]
+
+
+@pytest.mark.parametrize("seconds", [0.06, HOLD])
+def test_the_rest_of_a_hand_is_owed_and_the_deck_stays_fresh(rig, seconds):
     rig.load(3, tell=False)
-    rig.press()
+    rig.press(hold=HOLD)
     reload(rig)
-    assert round_of(rig) == (2, True)
+    assert round_of(rig) == (4, True)
+    rig.press(hold=seconds, settle=False)
     rig.press()
-    rig.press(hold=HOLD)
-    assert launches(rig) == [("hand", 5), ("hand", 3), ("owed", 2), ("hand", 1)]
-    assert (rig.cards_out, round_of(rig), heard(rig, "windup")) == (11, (0, False), [])
-    assert [event["dealing"] for event in heard(rig, "settings")] == [True, False]
-
-
-def test_the_press_after_the_tenth_hand_ends_the_dealing():
-    rig = game(hand=2)
-    rig.press(hold=HOLD)
-    for _ in range(11):
-        rig.press()
-    assert (launches(rig), round_of(rig)) == ([("hand", 2)] * 10 + [("hand", 1)], (0, False))
-
-
-def test_a_hold_before_any_hand_ends_the_dealing_with_no_card(rig):
-    for _ in range(2):
-        rig.press(hold=HOLD)
-    assert (rig.motor_history, round_of(rig)) == ([], (0, False))
+    assert (launches(rig), round_of(rig)) == ([("hand", 3), ("owed", 4)], (0, True))
 
 
 @pytest.mark.parametrize(
-    "what", ["stop", "claim 1", "hit by=button timeout=1", "set mode=plain", "restart", "time"]
+    ("seconds", "then", "fresh"), [(HOLD, ("hand", 7), True), (0.06, ("owed", 8), False)]
 )
-def test_what_forgets_missing_cards_and_ends_the_dealing(rig, what):
-    rig.press(hold=HOLD)
-    run_out(rig)
-    rig.wait(290)
-    for harmless in ("stop job=other", "claim 0", "load 5", "set mode=game odds=wild"):
-        rig.ask(harmless)
-    assert round_of(rig) == (5, True)
-    {"restart": rig.restart, "time": lambda: rig.wait(10)}.get(what, lambda: rig.ask(what))()
-    assert (round_of(rig), rig.cards_out) == ((0, False), 2)
+def test_somebody_pressed_before_the_cards_were_in(rig, seconds, then, fresh):
+    run_out(rig, cards=0)
+    reload(rig)
+    assert round_of(rig) == (8, True)
+    rig.press(hold=seconds)
+    assert (launches(rig)[-1], owed_events(rig), round_of(rig)) == (then, [8, 0], (0, fresh))
+
+
+def test_closing_the_lid_makes_the_deck_fresh_and_time_does_not(playing):
+    playing.wait(600)
+    playing.open_lid()
+    assert round_of(playing) == (0, False)
+    playing.close_lid()
+    assert [event["dealing"] for event in heard(playing, "settings")] == [True]
+
+
+@pytest.mark.parametrize("open_for", [0.01, 2])
+def test_a_lid_that_cuts_a_draw_short_leaves_the_round_running(playing, open_for):
+    playing.fix_odds(20)
+    playing.press(settle=False)
+    playing.wait_until(lambda: playing.cards_out > 3)
+    playing._sim.set("lid", True)
+    playing.wait(open_for)
+    playing.close_lid()
+    playing.settle()
+    assert (round_of(playing), heard(playing, "settings")) == ((21 - playing.cards_out, False), [])
+
+
+def test_with_no_lid_switch_the_deck_is_fresh_after_a_minute_with_no_press():
+    rig = begin_round(game(lid=False))
+    rig.fix_odds(0, 2)
+    for _ in range(2):
+        rig.wait(55)
+        rig.press_in(0)
+        rig.wait(4)
+    rig.wait(55.9)
+    assert heard(rig, "settings") == []
+    rig.wait(0.3)
+    assert [event["dealing"] for event in heard(rig, "settings")] == [True]
+    rig.wait(100)
+    rig.ask("deal 1")
+    rig.wait(59)
+    assert round_of(rig) == (0, False)
+
+
+def test_a_draw_in_plain_mode_uses_the_deck_too():
+    rig = game(mode="plain")
+    rig.fix_odds(1)
+    assert round_of(rig) == (0, False)
+    rig.press()
+    rig.ask("set mode=game")
+    assert round_of(rig) == (0, False)
 
 
 def test_a_hold_with_the_lid_open_goes_round_the_odds_and_saves_them(rig):
@@ -225,11 +462,26 @@ def test_a_void_gesture_does_nothing(rig, spoil, hold, after):
     assert rig.motor_history == []
 
 
-@pytest.mark.parametrize("lid", [Rig.open_lid, Rig.close_lid])
-def test_something_lying_on_the_button_does_nothing(rig, lid):
-    lid(rig)
+def test_something_lying_on_the_button_of_an_open_launcher_does_nothing(rig):
+    rig.open_lid()
     rig.press(hold=10.1)
     assert {event["name"] for event in rig.events} <= {"press", "hold", "state"}
+
+
+# Jobs that wait for the button
+
+
+@pytest.mark.parametrize("claim", ["claim", "claim 0"])
+@pytest.mark.parametrize(
+    ("job", "drawn"), [("hit", [0]), ("hit 3", [0, 0, 9]), ("hit until=cards", [0, 0, 9])]
+)
+def test_a_waiting_job_counts_quick_presses_and_leaves_none_behind(rig, claim, job, drawn):
+    rig.ask(claim)
+    rig.fix_odds(0, 0, 9, 1, 1)
+    rig.send(f"{job} by=button")
+    presses(rig, len(drawn) + 1, 0.15)
+    rig.wait(5)
+    assert (rig.replies[-1]["presses"], launches(rig)) == (drawn, [("draw", cards) for cards in drawn])
 
 
 def test_a_waiting_job_takes_its_press_at_once_and_knows_no_holds(rig):

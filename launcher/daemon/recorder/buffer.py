@@ -136,7 +136,8 @@ class StepBuffer:
             dict(machine.sensors.levels),
             self._claim_ends,
             mid_job=not controller.at_rest,
-            gestures=replace(controller.gestures),
+            deck=replace(controller.deck),
+            undecided=controller.button.undecided and replace(controller.button.undecided),
         )
         self._follow(start)
         return Segment(start, has_launch=controller.motor_in_use)

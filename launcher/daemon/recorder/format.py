@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, field
 from typing import NamedTuple
 
 from launcher import __version__
-from launcher.core.gestures import Gestures
+from launcher.core.gestures import Deck, UndecidedPress
 from launcher.core.messages import Input, Memory, Output, Save, Saved, Sensor
 from launcher.core.preferences import saved_row
 from launcher.core.settings import Settings
@@ -21,7 +21,7 @@ from launcher.protocol.render import Fields, event_fields, to_fields
 from launcher.protocol.replies import Reply
 from launcher.protocol.requests import BaseRequest
 
-FORMAT = 3
+FORMAT = 4
 MAX_BYTES = 16 * 2**20
 GAP = b'{"gap": true}\n'  # steps are missing here
 STORED_NAMES = {Save: "Store", Saved: "Stored"}  # any other message is stored under its class's name
@@ -36,7 +36,8 @@ class Start:
     levels: dict[Sensor, bool]
     claim_ends: float
     mid_job: bool = False  # then no restarted controller can follow the steps
-    gestures: Gestures = field(default_factory=Gestures)
+    deck: Deck = field(default_factory=Deck)
+    undecided: UndecidedPress | None = None
 
 
 class HeldStep(NamedTuple):
@@ -64,7 +65,8 @@ def header_line(start: Start, epoch: float, ids: Collection[str] | None = None, 
         "levels": start.levels,
         "claim_ends": start.claim_ends,
         "mid_job": start.mid_job,
-        "gestures": asdict(start.gestures),
+        "deck": asdict(start.deck),
+        "undecided": start.undecided and asdict(start.undecided),
         "settings": asdict(start.settings),
         "memory": {"tally": tally, "tickets": tickets, "durable": memory.durable},
         "learned": memory.learned and memory.learned.to_row(),
