@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
         from launcher.daemon.transports.mqtt.link import Features, Login
 
         Login(config).new_client(Features())  # reads the password file and the certificates
-    settings, (saved, trouble) = effective(config), _saved(config)
+    settings, (saved, trouble) = effective(config), _saved(config, args.sim or None)
     if args.json:
         print(json.dumps(settings | {"saved": saved} if saved else settings, indent=2))
         return 0
@@ -42,13 +42,13 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _saved(config: configs.Config) -> tuple[Fields, list[str]]:
+def _saved(config: configs.Config, simulated: bool | None) -> tuple[Fields, list[str]]:
     """The saved values, and why they can't be read. The config is valid all the same."""
     if not is_unix():  # no daemon runs here
         return {}, []
     from launcher.tools.state import saved_values
 
     try:
-        return saved_values(config), []
+        return saved_values(config, simulated=simulated), []
     except CurableError as problem:
         return {}, [str(problem)]

@@ -11,11 +11,14 @@ from launcher.tools.state import PastLaunch, find_state, history_fields, read_hi
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     most = whole_number(1, journal_file.KEPT_LAUNCHES)
     parser.add_argument("-n", "--limit", type=most, default=20, metavar="N", help="how many (default 20)")
+    parser.add_argument(
+        "--sim", action="store_true", help="the simulator's, also where a real launcher has run"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(args: argparse.Namespace) -> int:
-    state = find_state(load_config(args))
+    state = find_state(load_config(args), simulated=args.sim or None)
     memory, entries = read_history(state, args.limit)
     totals = memory.totals
     if args.json:

@@ -1,18 +1,23 @@
 import argparse
 import json
+import sys
 
 from launcher.cli.common import load_config
-from launcher.errors import UsageError
+from launcher.config import Config
+from launcher.errors import CurableError, UsageError
+from launcher.system import is_unix
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("profile", nargs="?", help="classic, gentle, wild or custom (default: the config's)")
+    parser.add_argument(
+        "profile", nargs="?", help="classic, gentle, wild or custom (default: those in effect)"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(args: argparse.Namespace) -> int:
-    settings = load_config(args).settings()
-    name = (args.profile or settings.profile).lower()
+    config = load_config(args)
+    settings, name = config.settings(), (args.profile or _in_effect(config)).lower()
     if name not in settings.profiles:
         raise UsageError(f"There are no odds called {name!r}. Use one of {', '.join(settings.profiles)}.")
     odds = settings.profiles[name]
@@ -37,3 +42,14 @@ def run(args: argparse.Namespace) -> int:
     limit = "" if odds.max_blanks is None else f" At most {odds.max_blanks} blanks in a row."
     console.print(f"{name}: {1 - shares[0]:.0%} of presses fire; {mean:.2f} cards a press.{limit}", chart)
     return 0
+
+
+def _in_effect(config: Config) -> str:
+    if is_unix():  # or no daemon runs here
+        from launcher.tools.state import values_in_effect
+
+        try:
+            return values_in_effect(config).odds
+        except CurableError as problem:
+            print(f"These are the config's odds. {problem}", file=sys.stderr)
+    return config.settings().profile

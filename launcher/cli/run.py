@@ -1,6 +1,5 @@
 import argparse
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
 from launcher.cli.common import load_config, local_url, owns_terminal
@@ -11,14 +10,12 @@ from launcher.protocol.codes import Mode
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--sim", action="store_true", help="use a simulated mechanism on mock pins")
-    parser.add_argument("--game", action="store_true", help="as if the config had button.mode = game")
+    parser.add_argument("--game", action="store_true", help="start in game mode, for this run only")
     parser.add_argument("--record", type=Path, metavar="FILE", help="save a trace for launcher trace")
 
 
 def run(args: argparse.Namespace) -> int:
     config, hardware = load_config(args), None
-    if args.game:
-        config = replace(config, button=replace(config.button, mode=Mode.GAME.value))
     if args.sim:
         from launcher.sim.hardware import simulated
         from launcher.sim.simulator import Simulator, with_lid
@@ -30,6 +27,8 @@ def run(args: argparse.Namespace) -> int:
         daemon = stack.enter_context(
             started(config, simulated=hardware, record=args.record, quiet=interactive)
         )
+        if args.game:
+            daemon.begin_in(Mode.GAME)
         if interactive:
             from launcher.cli.panel import panel
 

@@ -35,6 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--last", action="store_true", help="the newest kept fault, or else the newest launch (the default)"
     )
     which.add_argument("--launch", action="store_true", help="the newest launch, even if a fault is kept")
+    parser.add_argument(
+        "--sim", action="store_true", help="the simulator's, also where a real launcher has run"
+    )
     parser.add_argument("--quiet", action="store_true", help="print the differences and the verdict only")
     parser.add_argument(
         "--vcd", type=Path, metavar="FILE", help="also write the pins, for PulseView or GTKWave"
@@ -62,10 +65,10 @@ def run(args: argparse.Namespace) -> int:
 
 def _newest(args: argparse.Namespace) -> tuple[Trace, bool]:
     """Also whether a fault that should be there instead went unsaved."""
-    config = load_config(args)
-    state, launches, unreadable = find_state(config), None, None
+    config, simulated = load_config(args), args.sim or None
+    state, launches, unreadable = find_state(config, simulated=simulated), None, None
     try:  # first: a daemon answers only once it has written any fault that it was about to keep
-        launches = last_launches(config)
+        launches = last_launches(config, simulated=simulated)
     except CurableError as problem:
         unreadable = problem
     unsaved = not args.launch and (

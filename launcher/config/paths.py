@@ -39,6 +39,11 @@ def state_dir(config: Config) -> Path:
     return config.state_dir or _from_env("STATE_DIRECTORY") or _user_state()
 
 
+def simulator_state(state: Path) -> Path:
+    """Where a simulated daemon keeps what a real one keeps in `state`."""
+    return state / "simulator"
+
+
 def sounds_folder(config: Config) -> Path:
     """Where a family's own sounds are. The speaker and the table page must agree on it."""
     return config.sound.pack or (SYSTEM_SOUNDS if SYSTEM_SOUNDS.is_dir() else _user_state() / "sounds")

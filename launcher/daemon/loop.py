@@ -16,10 +16,11 @@ from launcher.daemon.poller import Poller, Watch
 from launcher.machine.hardware import Hardware
 from launcher.machine.lease import Guarded
 from launcher.machine.machine import Machine
-from launcher.protocol.codes import WarningKind
+from launcher.protocol.codes import Mode, Source, WarningKind
 from launcher.protocol.events import Launched, ProtocolEvent
 from launcher.protocol.render import to_fields, to_words
 from launcher.protocol.replies import Reply, StatusWarning
+from launcher.protocol.requests import Origin, Set
 
 LAST_REPLIES = 2.0  # seconds at shutdown for the roller to rest, and for its reply
 SLOW_DISK = "The disk is slow or stalled, so ids may not outlast a restart. Check the SD card."
@@ -82,6 +83,10 @@ class Daemon:
     def plug_in(self, plugin: Plugin) -> None:
         self._plugins.append(plugin)
         self._stack.callback(plugin.close)
+
+    def begin_in(self, mode: Mode) -> None:
+        """As `set mode=...` does: for this run, with the saved mode left as it is. Call it before `serve`."""
+        self.machine.step(Set(origin=Origin(Source.SOCKET), mode=mode))
 
     def stop(self) -> None:
         """Safe from any thread, and from a signal handler."""

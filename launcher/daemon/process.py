@@ -15,7 +15,7 @@ from pathlib import Path
 
 from launcher import __version__
 from launcher.config import Config
-from launcher.config.paths import socket_path, state_dir
+from launcher.config.paths import simulator_state, socket_path, state_dir
 from launcher.daemon import StartError
 from launcher.daemon.loop import Daemon
 from launcher.daemon.recorder.writer import Recorder
@@ -39,7 +39,9 @@ def started(
 ) -> Iterator[Daemon]:
     """A daemon that is ready to serve, on the config's own pins or on `simulated` ones."""
     socket, state = socket_path(config), state_dir(config)
-    if not simulated:
+    if simulated:
+        state = simulator_state(state)
+    else:
         check_backend(config.gpio.backend)
     with ExitStack() as stack:
         stack.enter_context(_only_daemon(socket, state))

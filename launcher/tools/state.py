@@ -1,21 +1,32 @@
-"""Reads what the daemon keeps: its history and its traces. It is the one that other commands would talk to."""
+"""Reads what the daemon keeps: its settings, history and traces. It is the one that other commands would talk to."""
 
+import fcntl
 import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from urllib.parse import quote
 
+from launcher.client import Launcher, LauncherError, Status
 from launcher.config import Config
-from launcher.config.paths import SYSTEM_SOCKET, SYSTEM_STATE, listening_socket, socket_candidates, state_dir
+from launcher.config.paths import (
+    SYSTEM_STATE,
+    listening_socket,
+    simulator_state,
+    socket_candidates,
+    state_dir,
+)
 from launcher.core.messages import Memory, Totals
-from launcher.core.preferences import Preferences
+from launcher.core.preferences import Preferences, Values
 from launcher.daemon import journal_file
 from launcher.daemon.journal import TROUBLE
 from launcher.daemon.journal_rows import launch_row
 from launcher.daemon.recorder.folder import KeptFault, TraceFolder
 from launcher.errors import CurableError
+from launcher.protocol.codes import Mode
 from launcher.protocol.events import Launched
 from launcher.protocol.render import Fields
+from launcher.protocol.requests import Set
 from launcher.trace_reader import BadTrace, Trace
 
 JOIN_THE_GROUP = "If it is the service's, run: sudo usermod -aG gpio $USER, then log in again."
@@ -31,24 +42,78 @@ class PastLaunch:
     trace: Path | None = None
 
 
-def find_state(config: Config) -> Path:
+def find_state(config: Config, *, simulated: bool | None = None) -> Path:
+    """The folder of the real launcher or of the simulator. Unless told which, that of the one that runs.
+
+    With neither running, a real launcher that has ever run comes first.
+    """
+    if simulated is None:
+        own = state_dir(config)
+        if _in_use(simulator_state(own)) and not _in_use(own):
+            return simulator_state(own)
+        real = _real_state(config)
+        simulated = real == own and not _has_journal(own) and os.path.isdir(simulator_state(own))
+    return simulator_state(state_dir(config)) if simulated else _real_state(config)
+
+
+def _real_state(config: Config) -> Path:
     """With no daemon running, the service's if it has ever run."""
     own = state_dir(config)
     shut_out = os.path.isdir(SYSTEM_STATE) and not os.access(SYSTEM_STATE, os.X_OK) and not own.exists()
-    if config.state_dir or not (shut_out or os.path.exists(SYSTEM_STATE / journal_file.NAME)):
+    if config.state_dir or not (shut_out or _has_journal(SYSTEM_STATE)):
         return own
-    running = listening_socket(config) or SYSTEM_SOCKET
-    return SYSTEM_STATE if running == SYSTEM_SOCKET else own
+    return own if _in_use(own) else SYSTEM_STATE
 
 
-def saved_values(config: Config) -> Fields:
+def _has_journal(state: Path) -> bool:
+    return os.path.exists(state / journal_file.NAME)
+
+
+def _in_use(state: Path) -> bool:
+    """A daemon locks its folder. One that starts just now tries again, so this look can't keep it out."""
+    with suppress(OSError):
+        folder = os.open(state, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            fcntl.flock(folder, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+        finally:
+            os.close(folder)
+    return False
+
+
+def saved_values(config: Config, *, simulated: bool | None = None) -> Fields:
     """What `set` has saved and the config has not overruled since, by the keys of `set`."""
-    path = find_state(config) / journal_file.NAME
+    return {key: each.value for key, each in (_preferences(config, simulated).saved or {}).items()}
+
+
+def values_in_effect(config: Config, *, simulated: bool | None = None) -> Values:
+    """The odds, volume, mode and speed of the daemon that runs, or else those that it would start with.
+
+    `simulated` is as for `find_state`.
+    """
+    preferences = _preferences(config, simulated)
+    if _in_use(find_state(config, simulated=simulated)) and (status := _status(config)):
+        running = {key: status.fields[key] for key in Set.lasting} | {"mode": Mode(status.mode)}
+        # The config may have changed since the daemon started, and rule out some of them.
+        allowed = {key: value for key, value in running.items() if not preferences.refusal(**{key: value})}
+        return replace(preferences.values, **allowed)
+    return preferences.values
+
+
+def _preferences(config: Config, simulated: bool | None) -> Preferences:
+    path = find_state(config, simulated=simulated) / journal_file.NAME
     try:
-        saved = Preferences(config.settings(), journal_file.read_memory(path).preferences).saved or {}
+        return Preferences(config.settings(), journal_file.read_memory(path).preferences)
     except TROUBLE as problem:
         raise CurableError(f"Can't read the saved values in {path}: {problem}. {JOIN_THE_GROUP}") from None
-    return {key: each.value for key, each in saved.items()}
+
+
+def _status(config: Config) -> Status | None:
+    if socket := listening_socket(config):
+        with suppress(LauncherError), Launcher.connect(f"unix://{quote(str(socket.absolute()))}") as launcher:
+            return launcher.status()
+    return None
 
 
 def kept_faults(state: Path) -> list[KeptFault]:
@@ -59,14 +124,14 @@ def kept_faults(state: Path) -> list[KeptFault]:
         raise CurableError(f"Can't read {folder.path}: {problem.strerror}. {JOIN_THE_GROUP}") from None
 
 
-def last_launches(config: Config) -> Trace | None:
+def last_launches(config: Config, *, simulated: bool | None = None) -> Trace | None:
     """From the running daemon's memory, or else as it last saved them on stopping."""
-    for socket in socket_candidates(config):
+    state = find_state(config, simulated=simulated)
+    for socket in socket_candidates(config) if state == find_state(config) else ():
         with suppress(OSError):
             if trace := Trace.fetch(socket):
                 return trace
             break
-    state = find_state(config)
     kept_faults(state)  # explains a folder that we may not read
     path = TraceFolder(state).at_shutdown
     return Trace.open(path) if os.path.exists(path) else None

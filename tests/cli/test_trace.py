@@ -154,7 +154,6 @@ def test_last_finds_the_services_traces(site, run, monkeypatch):
     site.configure(QUICK).start()
     site.wire().ask("deal 1 id=served")
     monkeypatch.setattr("launcher.config.paths.SYSTEM_SOCKET", site.socket)
-    monkeypatch.setattr(state, "SYSTEM_SOCKET", site.socket)
     monkeypatch.setattr(state, "SYSTEM_STATE", site.state)
     assert "ok id=served" in run("--last").stdout
     site.stop()

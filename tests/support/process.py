@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from launcher import config as configs
-from launcher.config.paths import is_listening
+from launcher.config.paths import is_listening, simulator_state
 from launcher.sim.simulator import with_lid
 from tests.support.waiting import eventually
 from tests.support.wire import Wire
@@ -25,7 +25,7 @@ class Site:
         self.command = command
         self.config = folder / "config.toml"
         self.socket = folder / "l.sock"
-        self.state = folder / "state"
+        (folder / "state").mkdir(exist_ok=True)
         self.url = f"unix://{self.socket}"
         self.env = {}
         self.world = None
@@ -33,6 +33,11 @@ class Site:
         self._started = []
         self._wires = []
         self.configure()
+
+    @property
+    def state(self):
+        """Where the daemon of `start` keeps its journal and its traces."""
+        return self.folder / "state" if self.world else simulator_state(self.folder / "state")
 
     def configure(self, text=""):
         self.config.write_text(f'state_dir = "state"\nsocket = "l.sock"\n{text}\n')

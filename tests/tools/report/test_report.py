@@ -36,8 +36,8 @@ def test_a_report_holds_everything_but_the_secrets(site, broker, tmp_path):
     site.configure(
         f'odds.seed = 1\n[sim]\nspeed = 25\n[timing]\npatience = 0.1\n[mqtt]\n{mqtt}\n# password = "old-one"'
     )
-    (site.state / "table").mkdir(parents=True)
-    token = invite.token(site.state / "table")
+    (site.folder / "state/table").mkdir(parents=True)
+    token = invite.token(site.folder / "state/table")
     journalctl = tmp_path / "journalctl"
     journalctl.write_text(f"#!/bin/sh\necho 'ready {SECRET} old-one {token} mqtt://you:ot/her@far.invalid'")
     journalctl.chmod(0o755)
@@ -93,7 +93,7 @@ def test_a_broken_config_and_no_daemon_still_give_a_report_with_no_secret(site, 
     assert [name for name, text in packed.items() if SECRET in text] == []
     assert "FAIL  config" in packed["doctor.txt"]
     assert "The config is broken" in packed["config.toml"]
-    assert parse_toml(packed["config.toml"])["state_dir"] == str(site.state)
+    assert parse_toml(packed["config.toml"])["state_dir"] == str(site.folder / "state")
     assert parse_toml(packed["sim.toml"])["timing"] == {"patience": 0.3}
 
 
