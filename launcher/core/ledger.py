@@ -1,6 +1,7 @@
 """The ids that have been used, and how far the journal has caught up with them."""
 
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import replace
 from math import inf
 
@@ -10,15 +11,35 @@ from launcher.protocol.codes import Code
 from launcher.protocol.replies import Error, Ok, Outcome, Reply, reply_to
 from launcher.protocol.requests import DealCards, Hit
 
-KEPT_IDS = 1000
+KEPT_IDS = 1000  # of jobs that began
+KEPT_BARRED_IDS = 3000  # of jobs that were stopped before that. One `stop` can pass 2,000 that wait on MQTT.
 DISK_WAIT = 1.0
+
+
+class Tickets(dict[str, Ticket]):
+    """The newest tickets, by id. Barred ids have room of their own, so that neither kind pushes out the other."""
+
+    def __init__(self, tickets: Iterable[Ticket] = ()) -> None:
+        self._begun: deque[str] = deque()
+        self._barred: deque[str] = deque()
+        for ticket in tickets:
+            self.add(ticket)
+
+    def add(self, ticket: Ticket) -> None:
+        is_new = ticket.id not in self
+        self[ticket.id] = ticket
+        if is_new:
+            ids, room = (self._barred, KEPT_BARRED_IDS) if ticket.terms is None else (self._begun, KEPT_IDS)
+            ids.append(ticket.id)
+            if len(ids) > room:
+                del self[ids.popleft()]
 
 
 class Ledger:
     """The used ids, and the replies that wait for their write to the journal."""
 
     def __init__(self, memory: Memory) -> None:
-        self.tickets = {ticket.id: ticket for ticket in memory.tickets}
+        self.tickets = Tickets(memory.tickets)
         self._healthy = memory.durable
         self._serial = 0
         self._sent_at = 0.0
@@ -31,15 +52,14 @@ class Ledger:
     def next_serial(self, now: float, ticket: Ticket | None) -> int:
         """Note that a `Save` goes out now, and return its number."""
         if ticket:
-            self.tickets[ticket.id] = ticket
-            if len(self.tickets) > KEPT_IDS:
-                del self.tickets[next(iter(self.tickets))]
+            self.tickets.add(ticket)
         self._serial, self._sent_at = self._serial + 1, now
         self._oldest = self._oldest or (self._serial, now)
         return self._serial
 
     def saved(self, saved: Saved, now: float) -> list[Reply]:
-        if self._oldest and saved.serial >= self._oldest[0]:
+        # With no write waiting, it is word of one that had failed and was tried again.
+        if self._oldest is None or saved.serial >= self._oldest[0]:
             self._healthy = saved.ok
             self._oldest = None if saved.serial >= self._serial else (self._serial, self._sent_at)
         return self.release(now, saved.serial)

@@ -9,26 +9,32 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from launcher.core.ledger import KEPT_IDS
-from launcher.core.messages import Memory, Save, Saved, Ticket
+from launcher.core.ledger import Tickets
+from launcher.core.messages import Memory, Save, Saved
 from launcher.daemon import journal_file
 from launcher.daemon.journal_file import Damaged, Newer
 
 OPEN_WAIT = 3.0  # seconds that the start waits for the disk
+CLOSE_WAIT = 5.0  # and the end
+RETRY_AFTER = 1.0  # a write that failed
+REST_AFTER = 5.0  # with no write, before the -wal is folded into the file
 TROUBLE = (OSError, sqlite3.Error, UnicodeDecodeError, Damaged, Newer)  # SQLite's messages quote the file
 
 log = logging.getLogger(__name__)
 
 
 class Journal:
-    """The journal's writer. `report` hears, on its thread, of each write that has ended."""
+    """The journal's writer. `report` hears, on its thread, of each write that has ended.
+
+    A write that fails is tried again until it succeeds, and once more at the end. `report` hears of that success too.
+    """
 
     def __init__(self, folder: Path, report: Callable[[Saved], None]) -> None:
         self.path = folder / journal_file.NAME
         self._report = report
         self._changed = threading.Condition()
         self._last: Save | None = None
-        self._tickets: dict[str, Ticket] = {}
+        self._tickets = Tickets()
         self._launches: deque[str] = deque(maxlen=journal_file.KEPT_LAUNCHES)
         self._closing = False
         self._db: sqlite3.Connection | None = None
@@ -61,9 +67,7 @@ class Journal:
         with self._changed:  # what waits for a slow disk is merged, so that it stays bounded
             self._last = save
             if save.ticket:
-                self._tickets[save.ticket.id] = save.ticket
-                if len(self._tickets) > KEPT_IDS:
-                    del self._tickets[next(iter(self._tickets))]
+                self._tickets.add(save.ticket)
             if save.launch:
                 self._launches.append(journal_file.dated(save.launch))
             self._changed.notify()
@@ -72,24 +76,40 @@ class Journal:
         with self._changed:
             self._closing = True
             self._changed.notify()
-        self._thread.join(2)
+        self._thread.join(CLOSE_WAIT)
 
     def _work(self) -> None:
         self._memory = self._read()
         if self._memory:
             self._attempt(lambda db: None)
         self._opened.set()
-        serial = 0
+        tried, unwritten, at_rest = 0, False, self._db is None
         while True:
+            closing = self._wait(tried, RETRY_AFTER if unwritten else None if at_rest else REST_AFTER)
             with self._changed:
-                while not self._closing and (self._last is None or self._last.serial == serial):
-                    self._changed.wait()
-                last, tickets, launches = self._last, list(self._tickets.values()), list(self._launches)
-            if last is None or last.serial == serial:
+                last = self._last
+            if last and (unwritten or last.serial != tried):
+                saved = self._write()
+                if saved.ok or saved.serial != tried:
+                    self._report(saved)
+                tried, unwritten, at_rest = saved.serial, not saved.ok, False
+            elif not closing:
+                at_rest = self._fold_log()
+            if closing:
                 break
-            serial = last.serial
-            self._report(Saved(serial, self._write(last, tickets, launches)))
+        if unwritten:
+            log.warning(
+                "The journal still can't be written, so the latest ids, totals and settings are lost."
+            )
         self._close_file()
+
+    def _wait(self, tried: int, seconds: float | None) -> bool:
+        """For a `Save` after number `tried`, or for the end. Return whether it is the end."""
+        with self._changed:
+            self._changed.wait_for(
+                lambda: self._closing or (self._last and self._last.serial != tried), seconds
+            )
+            return self._closing
 
     def _read(self) -> Memory | None:
         try:
@@ -104,18 +124,27 @@ class Journal:
             self._lost(str(problem))
             return None
 
-    def _write(self, last: Save, tickets: list[Ticket], launches: list[str]) -> bool:
-        """What fails stays queued for the next write."""
-        if not self._attempt(lambda db: journal_file.write(db, last, tickets, launches)):
-            return False
+    def _write(self) -> Saved:
+        """Write all that waits. If that fails, it waits on."""
         with self._changed:
-            for ticket in tickets:
-                if self._tickets.get(ticket.id) is ticket:
-                    del self._tickets[ticket.id]
-            for launch in launches:
-                if self._launches and self._launches[0] is launch:
-                    self._launches.popleft()
-        return True
+            last, tickets, launches = self._last, self._tickets, list(self._launches)
+            self._tickets = Tickets()
+            self._launches.clear()
+        assert last
+        ok = self._attempt(lambda db: journal_file.write(db, last, tickets.values(), launches))
+        if not ok:
+            with self._changed:  # the loop may want this lock, so only the few that came meanwhile are added
+                for ticket in self._tickets.values():
+                    tickets.add(ticket)
+                self._tickets = tickets
+                self._launches = deque([*launches, *self._launches], maxlen=journal_file.KEPT_LAUNCHES)
+        return Saved(last.serial, ok)
+
+    def _fold_log(self) -> bool:
+        """Nothing is lost if it fails, as on a full disk. It is then tried again."""
+        with suppress(sqlite3.Error):
+            return self._db is None or journal_file.fold_log(self._db)
+        return False
 
     def _attempt(self, work: Callable[[sqlite3.Connection], None]) -> bool:
         try:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from launcher.core.learned import Learned
-from launcher.core.ledger import KEPT_IDS
+from launcher.core.ledger import KEPT_BARRED_IDS, KEPT_IDS
 from launcher.core.messages import Memory, Save, Ticket, Totals
 from launcher.core.preferences import read_saved, saved_row
 from launcher.daemon.journal_rows import (
@@ -23,8 +23,10 @@ from launcher.daemon.journal_rows import (
 from launcher.protocol.events import Launched
 
 NAME = "journal.db"
-FORMAT = 1  # in PRAGMA user_version
+FORMAT = 2  # in PRAGMA user_version
 KEPT_LAUNCHES = 2000
+TRIM_EVERY = 100  # new ids. It reads them all, and the motor waits for an id's write.
+LOCK_WAIT = 5  # seconds
 BAD_ROW = (ValueError, KeyError, TypeError)
 TABLES = f"""
 BEGIN;
@@ -35,9 +37,12 @@ CREATE TABLE history (n INTEGER PRIMARY KEY, launch TEXT NOT NULL);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
-# Each record has a version of its own. Releases without this table pass it over, so the file's format stays.
+# Each record has a version of its own. A file of format 1 may lack this table.
 RECORDS = "CREATE TABLE IF NOT EXISTS records (name TEXT PRIMARY KEY, record TEXT NOT NULL)"
 SAVE_RECORD = "INSERT INTO records VALUES (:name, :record) ON CONFLICT (name) DO UPDATE SET record = :record"
+TRIM_TICKETS = """
+DELETE FROM tickets WHERE n IN (SELECT n FROM tickets WHERE (terms IS NULL) = ? ORDER BY n DESC LIMIT -1 OFFSET ?)
+"""
 
 T = TypeVar("T")
 
@@ -72,7 +77,7 @@ def open_to_read(path: Path) -> sqlite3.Connection:
 def open_to_write(path: Path) -> sqlite3.Connection:
     _refuse_remains(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    db = sqlite3.connect(path, timeout=5)
+    db = sqlite3.connect(path, timeout=LOCK_WAIT)
     try:
         is_new = not _has_tables(db)
         # One fsync a write, and a log that is folded back before it passes 256 KiB.
@@ -81,6 +86,8 @@ def open_to_write(path: Path) -> sqlite3.Connection:
         if is_new:
             db.executescript(TABLES)
         db.execute(RECORDS)
+        if _format(db) < FORMAT:  # its rows read as they are, but its release would take ours for damage
+            db.execute(f"PRAGMA user_version = {FORMAT}")
         with db:
             if db.execute(
                 "INSERT INTO history (launch) SELECT underway FROM tally WHERE underway NOT NULL"
@@ -107,13 +114,17 @@ def _size(path: Path) -> int:
         return 0
 
 
+def _format(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
 def _has_tables(db: sqlite3.Connection) -> bool:
-    [version] = db.execute("PRAGMA user_version").fetchone()
+    version = _format(db)
     if version > FORMAT:
         raise Newer(f"it has format {version}, and this release reads {FORMAT}")
     if version <= 0 and db.execute("SELECT 1 FROM sqlite_master").fetchone():
         raise Damaged("it is some other database")
-    return bool(version > 0)
+    return version > 0
 
 
 @contextmanager
@@ -184,11 +195,25 @@ def write(db: sqlite3.Connection, last: Save, tickets: Iterable[Ticket], launche
         for ticket in tickets:
             row = (ticket.terms, to_text(outcome_row(ticket.outcome), ticket.id, ticket.terms), ticket.id)
             if not db.execute("UPDATE tickets SET terms = ?, reply = ? WHERE id = ?", row).rowcount:
-                db.execute("INSERT INTO tickets (terms, reply, id) VALUES (?, ?, ?)", row)
-                db.execute("DELETE FROM tickets WHERE n <= last_insert_rowid() - ?", (KEPT_IDS,))
+                added = db.execute("INSERT INTO tickets (terms, reply, id) VALUES (?, ?, ?)", row)
+                if (added.lastrowid or 0) % TRIM_EVERY == 0:
+                    db.executemany(TRIM_TICKETS, [(False, KEPT_IDS), (True, KEPT_BARRED_IDS)])
         for launch in launches:
             db.execute("INSERT INTO history (launch) VALUES (?)", (launch,))
             db.execute("DELETE FROM history WHERE n <= last_insert_rowid() - ?", (KEPT_LAUNCHES,))
+
+
+def fold_log(db: sqlite3.Connection) -> bool:
+    """Move all that is in the -wal into the file itself. Return False if a reader was in the way.
+
+    SQLite takes damage in the -wal for its end, and drops what follows without a word.
+    """
+    db.execute("PRAGMA busy_timeout = 0")  # or the next write would wait for that reader too
+    try:
+        [busy, _, _] = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {LOCK_WAIT * 1000}")
+    return not busy
 
 
 def set_aside(path: Path) -> Path:

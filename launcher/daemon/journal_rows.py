@@ -1,4 +1,4 @@
-"""The JSON in the journal's rows, format 1. A reader raises ValueError, KeyError or TypeError for a damaged row."""
+"""The JSON in the journal's rows. A reader raises ValueError, KeyError or TypeError for a damaged row."""
 
 import json
 import zlib
@@ -50,7 +50,7 @@ def from_text(text: str, *columns: str | None) -> Fields:
         raise ValueError("a count is impossible")
     if not 0 <= row.get("time", 0) < LAST_SECOND:
         raise ValueError("its time is impossible")
-    # 0.2.0 stored its new keys as JSON text in `type`.
+    # Format 1 has some keys as JSON text in `type`.
     return row | json.loads(row["type"]) if row.get("type", "").startswith("{") else row
 
 

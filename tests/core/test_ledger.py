@@ -4,7 +4,7 @@ from math import inf
 
 import pytest
 
-from launcher.core.ledger import Ledger
+from launcher.core.ledger import KEPT_BARRED_IDS, Ledger
 from launcher.core.messages import Memory, Saved, Ticket
 from launcher.protocol.codes import Source
 from launcher.protocol.replies import Outcome, Reply
@@ -18,8 +18,15 @@ def ledger():
 
 def test_the_newest_thousand_are_kept(ledger):
     for n in range(1001):
-        ledger.next_serial(0, Ticket(str(n), None, None))
+        ledger.next_serial(0, Ticket(str(n), "hit", None))
     assert list(ledger.tickets) == [str(n) for n in range(1, 1001)]
+
+
+def test_barred_ids_and_those_of_jobs_do_not_push_each_other_out(ledger):
+    for kind, terms in ("ran", "hit"), ("barred", None), ("again", "hit"):
+        for n in range(KEPT_BARRED_IDS + 1 if terms is None else 500):
+            ledger.next_serial(0, Ticket(f"{kind}{n}", terms, None))
+    assert [id in ledger.tickets for id in ("ran0", "barred0", "barred1")] == [True, False, True]
 
 
 def test_a_write_may_take_a_second(ledger):
@@ -43,6 +50,13 @@ def test_a_write_that_failed_counts_until_a_good_one(ledger):
     ledger.saved(Saved(ledger.next_serial(5, None), ok=False), 5)
     assert not ledger.durable(7)
     ledger.saved(Saved(ledger.next_serial(8, None)), 8)
+    assert ledger.durable(9)
+
+
+def test_a_write_that_succeeds_at_a_later_try_counts(ledger):
+    serial = ledger.next_serial(5, None)
+    ledger.saved(Saved(serial, ok=False), 5)
+    ledger.saved(Saved(serial), 9)
     assert ledger.durable(9)
 
 

@@ -135,10 +135,10 @@ def test_a_damaged_file_is_kept_aside(site, file, damage):
 
 def test_a_newer_journal_is_left_alone(site, file):
     with closing(sqlite3.connect(file)) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
     newer = file.read_bytes()
     site.start()
-    assert_works_but_warns(site, "format 2")
+    assert_works_but_warns(site, "format 3")
     site.stop()
     assert (file.read_bytes(), site.cli("history").returncode) == (newer, 1)
 

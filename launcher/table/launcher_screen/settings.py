@@ -9,6 +9,10 @@ from launcher.table.launcher_connection import LauncherConnection
 from launcher.table.strict_json import Json, exactly, read, strict_converter
 
 SLOWER = (90, 80, 70)  # in percent. Any slower, and the feed barely runs.
+NOT_SAVED = (
+    "That is set, but not saved, so switching off may undo it. "
+    "The launcher's SD card may be full or failing: tell whoever built it."
+)
 
 _converter = strict_converter()
 
@@ -38,6 +42,8 @@ async def save(change: Change, connection: LauncherConnection) -> None:
     await connection.ask(
         lambda launcher: launcher.set(volume=change.volume, mode=change.mode, speed=speed, save=True)
     )
+    if not (await connection.ask(lambda launcher: launcher.status())).durable:
+        raise CurableError(NOT_SAVED)
 
 
 def view(status: Status) -> Json:
