@@ -91,7 +91,16 @@ def text(value: Any) -> str:
 
 
 def path(value: Any) -> Path:
-    return Path(os.path.expanduser(text(value)))
+    return Path(os.path.expanduser(system_name(text(value))))
+
+
+def system_name(name: str) -> str:
+    """A file's or a device's name, in a form that the system takes. One that this locale can't spell is in UTF-8."""
+    try:
+        os.fsencode(name)
+    except UnicodeEncodeError:
+        return os.fsdecode(name.encode())
+    return name
 
 
 def host(value: Any) -> str:

@@ -71,9 +71,7 @@ def make_client_id(seed: bytes) -> str:
 
 def own_client_id(config: Config) -> str:
     """It is the same at each start, so that the broker drops our last connection if that still hangs."""
-    parts = [
-        os.fsencode(each) for each in (socket.gethostname(), socket_path(config).absolute(), config.topic)
-    ]
+    parts = [os.fsencode(socket.gethostname()), bytes(socket_path(config).absolute()), config.topic.encode()]
     for path in MACHINE_IDS:
         with suppress(OSError):
             parts.append(Path(path).read_bytes())
