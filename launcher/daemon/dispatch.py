@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from math import inf
@@ -121,7 +122,7 @@ class Dispatcher:
             self._answer(request, Error(Code.BAD_REQUEST, refusal))
             return
         if request.events and (channel := self.exchange.channels.get(request.origin.channel)):
-            channel.events = request.events
+            request = replace(request, events=channel.choose_events(request.events, request.id))
             if request.events is EventLevel.PINS:
                 self._pin_events.thinners.setdefault(channel, Thinner(channel))
         if request.values:

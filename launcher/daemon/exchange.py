@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from itertools import count
 
+from launcher.protocol import Id
 from launcher.protocol.codes import Source
 from launcher.protocol.events import ProtocolEvent
 from launcher.protocol.parse import parse
@@ -29,6 +30,11 @@ class Channel:
 
     def take(self) -> Request | Reply | None:
         return parse(self.inbox.popleft(), self.source, self.number)
+
+    def choose_events(self, level: EventLevel, id: Id | None) -> EventLevel:
+        """Obey the `set events` that has this id. Return the level to answer with."""
+        self.events = level
+        return level
 
     @property
     def backed_up(self) -> bool:

@@ -1,7 +1,9 @@
 """The protocol on MQTT's topics: sorts what arrives, publishes what is due, and warns of trouble."""
 
 import logging
+import string
 import time
+from collections import deque
 from enum import Enum, auto
 from math import inf
 from typing import Any
@@ -24,16 +26,17 @@ from launcher.daemon.transports.mqtt.freshness import (
 from launcher.daemon.transports.mqtt.home_assistant import birth_topic, discovery
 from launcher.daemon.transports.mqtt.link import Link, Login
 from launcher.daemon.transports.mqtt.twins import Hello, Seniority, read_hello
-from launcher.protocol import MAX_REQUEST
+from launcher.protocol import MAX_REQUEST, Id
 from launcher.protocol.codes import Source, WarningKind
 from launcher.protocol.events import ProtocolEvent
 from launcher.protocol.render import answer_fields, to_fields, to_json
 from launcher.protocol.replies import Reply, StatusReport
-from launcher.protocol.requests import Origin, Request
+from launcher.protocol.requests import EventLevel, Origin, Request
 
 MAX_UNSENT_EVENTS = MAX_UNSENT // 10  # so a slow broker costs events before replies
 MAX_RETURN_ADDRESS = 4096  # bytes of a Response Topic and its Correlation Data
 MAX_LEVELS = 100  # of that topic: Mosquitto hangs up on whoever publishes to one with over 200
+MAX_PIN_WATCHERS = 100
 PATTERN = 2  # connections in a row that end alike, before we take it for more than chance
 
 log = logging.getLogger(__name__)
@@ -75,6 +78,7 @@ class MqttChannel(Channel, Plugin):
         # By the `id()` of the request's origin, which its reply carries. The entry keeps that object alive.
         self._return_addresses: dict[int, tuple[Origin, ReturnAddress]] = {}
         self._outbox: list[Reply | ProtocolEvent] = []
+        self._pin_watchers: deque[str] = deque(maxlen=MAX_PIN_WATCHERS)
         self._due: set[Retained] = set()
         self._published: StatusReport | None = None
         self._seniority = Seniority(time.monotonic())
@@ -101,6 +105,19 @@ class MqttChannel(Channel, Plugin):
         if parsed and address:
             self._return_addresses[id(parsed.origin)] = (parsed.origin, address)
         return parsed
+
+    def choose_events(self, level: EventLevel, id: Id | None) -> EventLevel:
+        """All clients share one topic, so one can take back only what it asked for: the pin events.
+
+        A client is known by what its ids begin with.
+        """
+        client = str(id or "").rstrip(string.digits)
+        if client in self._pin_watchers:
+            self._pin_watchers.remove(client)
+        if level is EventLevel.PINS:
+            self._pin_watchers.append(client)
+        self.events = EventLevel.PINS if self._pin_watchers else EventLevel.ON
+        return EventLevel.ON if level is EventLevel.OFF else level
 
     def send(self, message: Reply | ProtocolEvent) -> None:
         self._outbox.append(message)
