@@ -165,8 +165,7 @@ def _game_mode(header: Fields) -> tuple[Deck, UndecidedPress | None]:
     gestures = header.get("gestures", {})
     dealing, down_at = gestures.get("stage", "playing") != "playing", _number(gestures.get("down_at", 0))
     deck = Deck(dealing, int(gestures.get("owed", 0)), owed_to_hand=dealing, used_at=down_at)
-    grip = gestures.get("grip", "up")
-    return deck, None if grip == "up" else UndecidedPress(down_at, announced=grip == "hold")
+    return deck, None
 
 
 def _step(line: int, record: Fields, after_gap: bool) -> Step:

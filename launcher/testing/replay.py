@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 from launcher.core.messages import Driven, Edge, Lapse, Memory, Saved, Shutdown, Tick
 from launcher.daemon.dispatch import Dispatcher
 from launcher.protocol.codes import Code, LaunchKind, Source
-from launcher.protocol.events import Launched, StateChanged, WindupBegan
+from launcher.protocol.events import Launched, Pressed, StateChanged, WindupBegan
 from launcher.protocol.requests import BaseRequest, Claim, DealCards, Hit, Origin
 from launcher.sim.simulator import Simulator
+from launcher.testing.recorded_presses import RecordedPresses
 from launcher.trace_reader import BadTrace, Step, Trace
 
 if TYPE_CHECKING:
@@ -94,6 +95,7 @@ class Playback:
         if any(isinstance(step.given, Driven) for step in trace.steps):
             motor.changes = deque()
         launches = written = confirmed = 0
+        presses = RecordedPresses(trace, dispatcher.machine)
         for step in trace.steps:
             launches += len(step.launches)
             written = max([written, *(save.serial for save in step.saves)])
@@ -101,8 +103,10 @@ class Playback:
                 confirmed = step.given.serial
             elif isinstance(step.given, Edge):
                 levels[step.given.sensor] = step.given.active
-            self._play(step, dispatcher, disk_busy=written > confirmed)
+            played = replace(step, given=Tick()) if presses.replaces(step) else step
+            self._play(played, dispatcher, disk_busy=written > confirmed)
             self._catch_up(launches, dispatcher)
+            presses.play(step)
         while len(own_changes) > 1:  # all that it needs now is how the rig's motor stands
             own_changes.popleft()
         motor.changes = own_changes
@@ -171,7 +175,9 @@ def _windups(trace: Trace) -> list[float]:
     for step in trace.steps:
         names = [message["type"] for message in step.said]
         if began is not None and (step.drive or step.launches):
-            lengths[-1], began = step.now - began - 1e-6, None
+            if Pressed.name not in names or trace.format < 4:  # since then, a press ends it
+                lengths[-1] = step.now - began - 1e-6
+            began = None
         if WindupBegan.name in names:
             lengths, began = [*lengths, trace.start.settings.suspense + 1], step.now
         elif StateChanged.name in names:

@@ -197,7 +197,7 @@ def test_a_difference_is_named_and_damage_is_refused(run, trace):
         assert shown in result.stdout
     for old, new in [
         ('"Edge"', '"Hedge"'),
-        ('"trace": 3', '"trace": 4'),
+        ('"trace": 4', '"trace": 5'),
         ('"custom": {', '"other": {'),
         ('"sensor":"beam"', '"sensor":"nose"'),
         ('"now":', '"now":NaN,"was":'),
