@@ -151,3 +151,10 @@ def test_a_jam_that_the_daemon_kept_by_itself_in_mid_run(site, launcher_rig):
     assert launcher_rig.replies[0]["cmd"] == "hit"  # so it began in mid-run, and inside the claim
     assert "button" not in [event.get("source") for event in launcher_rig.events]
     assert launcher_rig.client.status().total_cards == total
+
+
+@pytest.mark.parametrize("name", ["trace.jsonl", "dealing-mode.jsonl"])
+def test_format_3s_gestures_throw_what_they_threw_then(launcher_rig, name):
+    path = RELEASED.parents[1] / "6b3410c" / name
+    launcher_rig.replay(path)
+    assert_as_recorded(launcher_rig, path)
