@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from launcher.protocol.codes import DOUBT_WORDS, Doubt
+
 Fields = Mapping[str, Any]
 
 
@@ -46,8 +48,8 @@ MEANINGS = {
     CueName.WINNER: "Somebody won at the table page",
     CueName.WINDUP: "Winding up: cards may come",
     CueName.HELD: "That was a hold: let go",
-    CueName.DEALING: "Dealing: each press throws a hand",
-    CueName.DEALT: "The dealing is over",
+    CueName.DEALING: "A fresh deck: hold for your hand",
+    CueName.DEALT: "A hand was dealt",
     CueName.OWED: "Press for your missing cards",
     CueName.CLEARED: "The jam is cleared",
     CueName.GENTLE: "The odds are now gentle",
@@ -66,16 +68,20 @@ class Line(StrEnum):
     CLEARED = "say-cleared"
     OWED = "say-owed"
     RECOUNT = "say-recount"
+    PAIR = "say-pair"
+    UNSEEN = "say-unseen"
+    NOISE = "say-noise"
     COOLING = "say-cooling"
     BATTERIES = "say-batteries"
     DEALING = "say-dealing"
-    DEALT = "say-dealt"
     GENTLE = "say-gentle"
     CLASSIC = "say-classic"
     WILD = "say-wild"
     CUSTOM = "say-custom"
 
 
+# The other reasons leave a player nothing to check but the count.
+DOUBT_LINES = {Doubt.PAIR: Line.PAIR, Doubt.UNSEEN: Line.UNSEEN, Doubt.NOISE: Line.NOISE}
 WORDS = {  # after a change, run scripts/voice.py
     Line.EMPTY: "Out of cards.",
     Line.JAM: "A card is stuck.",
@@ -83,10 +89,10 @@ WORDS = {  # after a change, run scripts/voice.py
     Line.CLEARED: "All clear. Thank you!",
     Line.OWED: "Press for your missing cards.",
     Line.RECOUNT: "Please count your cards.",
+    **{line: DOUBT_WORDS[reason] for reason, line in DOUBT_LINES.items()},
     Line.COOLING: "My motor needs a rest.",
     Line.BATTERIES: "Low batteries.",
-    Line.DEALING: "Dealing: press for your hand.",
-    Line.DEALT: "Dealing is over. Let's play!",
+    Line.DEALING: "New game? Hold the button for your cards.",
     Line.GENTLE: "Gentle game.",
     Line.CLASSIC: "Classic game.",
     Line.WILD: "Wild game!",
@@ -129,21 +135,20 @@ BATTERY_REMINDER = 100  # launches from one "Low batteries" to the next
 class CueReader:
     """Turns events into signals. Give it every event, in order.
 
-    Give it the reply to `status` too, as an event named "status": at the start, and ahead of a state `ready`.
-    No event tells the mode at the start, that the batteries are low, or that missing cards were forgotten.
+    Give it the reply to `status` too, as an event named "status": at the start, and now and then after it.
+    No event tells how things stood at the start, or that the batteries are low.
     """
 
     def __init__(self, volume: int = 100) -> None:
         self.volume = volume
         self.game_mode = False
-        self.dealing = False
-        self.owed = False  # the next press makes up missing cards
+        self.fresh_deck = False  # a hold deals a hand
+        self.owed = 0  # the cards that the next press makes up
         self._odds: str | None = None
         self._state: str | None = None  # the last one but `launching`
         self._fault: str | None = None  # the empty hopper or the jam that is still there
         self._counted = True  # with no sensor every count is uncertain, which is not worth saying
         self._winding = False
-        self._blanks = 0
         self._after_blank = False
         self._battery_reminder_in = 0
 
@@ -151,7 +156,7 @@ class CueReader:
         """`name` and `fields` are the event's, as in the protocol."""
         signals = self._signals(name, fields)
         if name != "status":
-            self._after_blank = name == "launched" and self._blanks > 0
+            self._after_blank = name == "launched" and _is_blank(fields)
         if name == "windup":
             self._winding = True
         elif self._winding:
@@ -178,10 +183,15 @@ class CueReader:
             case "odds" if fields.get("odds") != self._odds:
                 self._odds = fields.get("odds")
                 return self._announce(*ODDS.get(self._odds or "", ODDS["custom"]))
+            case "owed":
+                self.owed = fields["cards"]
+                return []
             case "settings":
-                return self._settings(fields)
+                was_game_mode = self.game_mode
+                self._settings(fields)
+                return [] if was_game_mode or self._state != "ready" else self._call_to_deal()
             case "status":
-                return self._settings(fields) + self._status(fields)
+                return self._status(fields)
             case _:
                 return []
 
@@ -189,24 +199,31 @@ class CueReader:
         """Plain mode has only the words."""
         return [Cue(name), line] if self.game_mode else [line]
 
+    def _call_to_deal(self) -> list[Signal]:
+        """Only for a deck that somebody has just made ready. A lull in a round can make it fresh too."""
+        return [Cue(CueName.DEALING), Line.DEALING] if self.fresh_deck and not self.owed else []
+
     def _launched(self, fields: Fields) -> list[Signal]:
-        code, cards, wanted = fields.get("code"), fields.get("cards", 0), fields.get("wanted", 0)
+        code, cards = fields.get("code"), fields["cards"]
         self._battery_reminder_in -= 1
-        by_gesture = "kind" in fields and fields.get("source") == "button"
-        self.owed = by_gesture and cards < wanted and code != "stopped" and not fields.get("uncertain")
-        if not (code or cards or wanted):
-            self._blanks = fields.get("blanks") or self._blanks + 1  # an older daemon does not count them
-            return [*FAULTS[self._fault]] if self._fault else [_capped(CueName.BLANK, self._blanks)]
-        self._blanks = 0
+        if _is_blank(fields):
+            return [*FAULTS[self._fault]] if self._fault else [_capped(CueName.BLANK, fields["blanks"])]
         self._fault = code if code in FAULTS else None
         if self._fault:
-            return (
-                [*FAULTS[self._fault], Line.MOTOR] if fields.get("moved") is False else [*FAULTS[self._fault]]
-            )
+            advice = [Line.MOTOR] if fields.get("moved") is False else self._what_to_check(fields)
+            return [*FAULTS[self._fault], *advice]
         if code or not cards:  # a launch that was stopped is nothing to celebrate
-            return []
+            return self._what_to_check(fields)
+        if (fields.get("source"), fields.get("kind")) == ("button", "hand"):
+            return [Cue(CueName.DEALT), *self._what_to_check(fields)]
         show = _capped(CueName.PILE if cards >= SMALLEST_PILE else CueName.FEW, cards)
-        return [show, Line.RECOUNT] if fields.get("uncertain") and self._counted else [show]
+        return [show, *self._what_to_check(fields)]
+
+    def _what_to_check(self, launched: Fields) -> list[Signal]:
+        """One reason is as much as a table will listen to."""
+        if not (launched.get("doubt") and self._counted):
+            return []
+        return [Line.RECOUNT, *[DOUBT_LINES[why] for why in launched["doubt"] if why in DOUBT_LINES][:1]]
 
     def _state_changed(self, state: str | None) -> list[Signal]:
         if state == "launching":
@@ -214,39 +231,43 @@ class CueReader:
         before, self._state = self._state, state
         signals: list[Signal] = []
         if state == "ready":
-            signals += self._announce(CueName.CLEARED, Line.CLEARED) if self._fault == "jam" else []
+            if self._fault == "jam":
+                signals += self._announce(CueName.CLEARED, Line.CLEARED)
+            elif before == "lid_open":
+                signals += self._call_to_deal()
             signals += self._announce(CueName.OWED, Line.OWED) if self.owed else []
         elif state == "waiting":
-            self.owed = False
             # The same player is still at the button after a blank, and a call would spoil the suspense.
             signals += [] if before == "waiting" and self._after_blank else [Cue(CueName.YOUR_PRESS)]
         if state != "lid_open":  # which hides a jam, until the lid shuts
             self._fault = state if state in FAULTS else None
         return signals
 
-    def _settings(self, fields: Fields) -> list[Signal]:
+    def _settings(self, fields: Fields) -> None:
         self.volume = fields.get("volume", self.volume)
         self.game_mode = fields.get("mode") == "game"
-        self.owed &= self.game_mode
-        was_dealing, self.dealing = self.dealing, bool(fields.get("dealing"))
-        if self.dealing == was_dealing:
-            return []
-        if self.dealing:
-            return self._announce(CueName.DEALING, Line.DEALING)
-        return self._announce(CueName.DEALT, Line.DEALT)
+        self.fresh_deck = bool(fields.get("dealing"))
 
     def _status(self, fields: Fields) -> list[Signal]:
-        self.owed = bool(fields.get("owed"))
+        self._settings(fields)
+        self.owed = fields.get("owed", 0)
         self._counted = fields.get("counted", True)
         self._odds = self._odds or fields.get("odds")
+        ready = fields.get("state") == "ready"
+        signals: list[Signal] = []
         if self._state is None:
             self._state = fields.get("state")
             self._fault = self._state if self._state in FAULTS else None
+            signals += self._call_to_deal() if ready else []
         low = not TIRED_BATTERIES.isdisjoint(fields.get("warning_kinds", ()))
-        if low and fields.get("state") == "ready" and self._battery_reminder_in <= 0:
+        if low and ready and self._battery_reminder_in <= 0:
             self._battery_reminder_in = BATTERY_REMINDER
-            return [Line.BATTERIES]
-        return []
+            signals.append(Line.BATTERIES)
+        return signals
+
+
+def _is_blank(launched: Fields) -> bool:
+    return not (launched.get("code") or launched["cards"] or launched["wanted"])
 
 
 def _capped(name: CueName, level: int) -> Cue:

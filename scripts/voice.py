@@ -28,6 +28,7 @@ MODEL = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 RECOGNISER = "openai/whisper-base"
 TAKES = 8
 PACE = 1.1  # a little slow, for a noisy table
+LONG_LINE = 10  # words: such a line goes at the normal pace, or it would hold up the game
 
 
 def load_voice() -> PiperVoice:
@@ -37,9 +38,10 @@ def load_voice() -> PiperVoice:
 
 def speak(voice: PiperVoice, words: str) -> bytes:
     """A WAV file, trimmed and levelled as a family's recording is."""
+    pace = PACE if len(words.split()) < LONG_LINE else 1
     with tempfile.NamedTemporaryFile() as raw:
         with wave.open(raw.name, "wb") as file:
-            voice.synthesize_wav(words, file, SynthesisConfig(length_scale=PACE))
+            voice.synthesize_wav(words, file, SynthesisConfig(length_scale=pace))
         return to_wav(read_recording(Path(raw.name), Voice.OUTCOME.value).sound)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from launcher.cues import EVERY_CUE, MEANINGS, WINDUP_OVER, WORDS, Cue, CueName, CueReader, Line
 from launcher.testing import Rig
-from tests.support.game_events import GAME, WINDUP, launched, settings, state, status
+from tests.support.game_events import GAME, WINDUP, launched, owed, settings, state, status
 
 
 def signals(events):
@@ -75,11 +75,6 @@ def test_the_daemon_knows_best_how_many_blanks_came_before_we_listened():
     assert cues([{"name": "launched", "cards": 0, "wanted": 0, "blanks": 3}]) == "blank 3"
 
 
-def test_blanks_are_counted_for_a_daemon_that_does_not():
-    blank, cards = ({"name": "launched", "cards": count, "wanted": count} for count in (0, 2))
-    assert cues([blank, blank, cards, {"name": "unheard of"}, blank]) == "blank, blank 2, few 2, blank"
-
-
 @pytest.mark.parametrize("fault", ["empty", "jam"])
 def test_a_blank_in_a_fault_gets_the_faults_signal_and_not_the_lucky_one(fault):
     rig = Rig()
@@ -98,7 +93,8 @@ def test_every_cue_has_a_meaning_and_every_line_its_words():
 
 ODDS = [{"name": "odds", "odds": name} for name in ("gentle", "classic", "wild", "wild", "custom")]
 PRESS, CARD = {"name": "press"}, {"name": "card", "n": 1}
-SHORT = launched(2, 8, code="empty")
+SHORT, FRESH = launched(2, 8, code="empty"), settings(dealing=True)
+RELOAD = [state("lid_open"), state("ready")]
 LOW = status(warning_kinds=["slow_feed"])
 
 
@@ -116,24 +112,32 @@ LOW = status(warning_kinds=["slow_feed"])
             [state("waiting"), *WINDUP, launched(0, 0, source="socket"), state("waiting")],
             "your-press, windup, hush, blank",
         ),
-        (
-            [settings(dealing=True), settings(dealing=True, volume=5), launched(7, 7, kind="hand"), GAME],
-            "dealing, say-dealing, few 7, dealt, say-dealt",
-        ),
+        ([state("lid_open"), FRESH, state("ready")], "dealing, say-dealing"),
+        ([FRESH, *RELOAD], "dealing, say-dealing"),
+        ([state("ready"), FRESH, GAME], ""),  # a lull in a round, and its end
+        ([state("ready"), settings(mode="plain"), FRESH], "dealing, say-dealing"),
+        ([status(dealing=True), status(dealing=True)], "dealing, say-dealing"),
+        ([state("lid_open"), FRESH, state("waiting")], "your-press"),
+        ([FRESH, launched(7, 7, kind="hand"), launched(7, 7, kind="hand", source="mqtt")], "dealt, few 7"),
+        ([FRESH, owed(5), *RELOAD], "owed, say-owed"),
         (ODDS, ", ".join(f"odds-{name}, say-{name}" for name in ("gentle", "classic", "wild", "custom"))),
-        ([SHORT, state("empty"), state("lid_open"), state("ready")], "empty, say-empty, owed, say-owed"),
-        ([launched(2, 8, code="lid_open"), state("lid_open"), state("ready")], "owed, say-owed"),
-        ([SHORT, state("empty"), status(owed=0), state("ready")], "empty, say-empty"),
-        ([SHORT | {"uncertain": True}, state("empty"), state("ready")], "empty, say-empty"),
-        ([SHORT | {"source": "mqtt"}, state("empty"), state("ready")], "empty, say-empty"),
+        ([SHORT, owed(6), state("empty"), *RELOAD], "empty, say-empty, owed, say-owed"),
+        ([SHORT, owed(6), state("empty"), owed(0), *RELOAD], "empty, say-empty"),
+        ([SHORT, state("empty"), *RELOAD], "empty, say-empty"),
+        ([status(owed=2), *RELOAD], "owed, say-owed"),
+        ([owed(1), state("jam"), owed(0), state("ready")], "cleared, say-cleared"),
+        ([owed(2), state("waiting"), launched(1, 1), state("ready")], "your-press, few, owed, say-owed"),
         ([launched(2, 8, code="stopped"), state("ready")], ""),
         ([state("jam"), state("lid_open"), state("ready"), state("ready")], "cleared, say-cleared"),
         ([state("jam"), state("lid_open"), state("jam")], ""),
         ([state("jam"), state("launching"), launched(2, 2), state("ready")], "few 2"),
         ([launched(0, 3, code="empty", moved=False)], "empty, say-empty, say-motor"),
         ([launched(0, 3, code="jam", moved=False)], "jam, say-jam, say-motor"),
-        ([launched(3, 3, uncertain=True)], "few 3, say-recount"),
-        ([status(counted=False), launched(3, 3, uncertain=True)], "few 3"),
+        ([launched(3, 3, doubt=["pair", "noise"])], "few 3, say-recount, say-pair"),
+        ([launched(3, 3, doubt=["noise"])], "few 3, say-recount, say-noise"),
+        ([launched(1, 3, code="jam", doubt=["unseen"])], "jam, say-jam, say-recount, say-unseen"),
+        ([launched(1, 3, code="interrupted", doubt=["interrupted"])], "say-recount"),
+        ([status(counted=False), launched(3, 3, doubt=["timed"])], "few 3"),
         ([state("cooling"), PRESS], "press, say-cooling"),
         ([LOW, launched(3, 3), LOW], "say-batteries, few 3"),
     ],

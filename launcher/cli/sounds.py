@@ -23,7 +23,7 @@ from launcher.text import masked
 RETRY = 0.3
 PAUSE = 0.3  # before each of the demo's sounds
 FOLDER_WAIT = 5.0  # a larger pack goes on loading while it plays
-STATUS_EVERY = 3.0  # seconds without an event. None tells of a restart, which can change the volume.
+STATUS_EVERY = 3.0  # seconds without an event. None tells of low batteries, or of a restart.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -103,8 +103,6 @@ def _listen(launcher: Launcher, read: Callable[[str, Fields], None], wake: Calla
         while True:
             for event in events:
                 wake()
-                if event.name == "state" and event.state == "ready":
-                    read("status", launcher.status().fields)
                 read(event.name, event.fields)
             read("status", launcher.status().fields)
 

@@ -5,7 +5,7 @@ from math import inf
 from typing import assert_never
 
 from launcher.config import Config
-from launcher.cues import LONGEST_WINDUP, WINDUP_OVER, Cue, CueName, CueReader, Fields
+from launcher.cues import LONGEST_WINDUP, WINDUP_OVER, Cue, CueName, CueReader, Fields, Line
 from launcher.machine.backends import Factory, Pin, open_output
 from launcher.protocol.codes import State
 from launcher.protocol.events import ProtocolEvent
@@ -24,11 +24,12 @@ LED_STATES: dict[State, Rhythm] = {  # the LED repeats these for as long as the 
 }
 # In game mode these take the place of the steady light, which then always means that no card is coming or due.
 LED_LAUNCHING = (0.04, 0.04)
-LED_DEALING = (0.7, 0.12, 0.12, 0.12)
+LED_FRESH_DECK = (0.7, 0.12, 0.12, 0.12)
 LED_OWED = (0.08, 0.12, 0.08, 0.12, 0.08, 0.12, 0.9, 0.12)
 FAULTS = (State.EMPTY, State.JAM, State.COOLING, State.LID_OPEN)
 READY_BEEPS = (0.05, 0.05, 0.05, 0.05, 0.05, 0.1)
 REFUSED_BEEP = (0.7, 0.1)
+RECOUNT_BEEPS = (0, 0.3, 0.45, 0.25, 0.45, 0.1)
 SHAVE_AND_A_HAIRCUT = (0.16, 0.08, 0.06, 0.06, 0.06, 0.06, 0.16, 0.08, 0.16, 0.32, 0.12, 0.12, 0.3, 0.1)
 # The odds are a trill, and then this many slow pulses.
 ODDS_PULSES = {CueName.GENTLE: 1, CueName.CLASSIC: 2, CueName.WILD: 3, CueName.CUSTOM: 4}
@@ -91,9 +92,11 @@ def flashes(cue: Cue) -> Rhythm:
             return beeps(cue)
         case CueName.WINDUP:
             return WINDUP_FLASHES
-        case CueName.YOUR_PRESS | CueName.EMPTY | CueName.JAM | CueName.OWED | CueName.WINNER:
+        case (
+            CueName.YOUR_PRESS | CueName.EMPTY | CueName.JAM | CueName.OWED | CueName.DEALING | CueName.WINNER
+        ):
             return ()
-        case CueName.HELD | CueName.DEALING | CueName.DEALT | CueName.CLEARED:
+        case CueName.HELD | CueName.DEALT | CueName.CLEARED:
             # Dark first, or a lit LED would hide the start.
             return (0, 0.2, *beeps(cue))
         case CueName.GENTLE | CueName.CLASSIC | CueName.WILD | CueName.CUSTOM:
@@ -164,31 +167,31 @@ class Indicators:
         self._buzzer = blinker("buzzer.pin", config.buzzer.pin)
         self._cues = CueReader()
         self._last: CueName | None = None
-        self.read("status", status, State(status["state"]), now)
+        self._cues.read("status", status)
+        self._led.rest(self._resting(State(status["state"])), now)
         self._beep(READY_BEEPS, now)
 
     @property
     def deadline(self) -> float:
         return min(self._led.deadline, self._buzzer.deadline)
 
-    @property
-    def shows_owed(self) -> bool:
-        return self._cues.owed
-
     def show(self, event: ProtocolEvent, state: State, now: float) -> None:
         self.read(event.name, event_fields(event), state, now)
 
     def read(self, name: str, fields: Fields, state: State, now: float) -> None:
-        """Takes whatever `CueReader.read` does, a status included."""
-        cues = [signal for signal in self._cues.read(name, fields) if isinstance(signal, Cue)]
-        if name in ("state", "settings", "status"):
+        signals = self._cues.read(name, fields)
+        if name in ("state", "settings", "owed"):
             self._led.rest(self._resting(state), now, cut_in=state in FAULTS)
         # In game mode, a press with the lid open may be the start of a hold for the odds.
         refused = state is State.COOLING or (state is State.LID_OPEN and not self._cues.game_mode)
-        for cue in cues:
-            self._play(cue, now)
-            if cue.name is CueName.PRESS and refused:
-                self._beep(REFUSED_BEEP, now)
+        for signal in signals:
+            if isinstance(signal, Cue):
+                self._play(signal, now)
+                if signal.name is CueName.PRESS and refused:
+                    self._beep(REFUSED_BEEP, now)
+            elif signal is Line.RECOUNT and fields.get("code") not in FAULTS:  # it would blur the fault's
+                self._beep(RECOUNT_BEEPS, now)
+                self._led.play(RECOUNT_BEEPS, now)
 
     def tick(self, now: float) -> None:
         self._led.tick(now)
@@ -207,8 +210,8 @@ class Indicators:
             return LED_LAUNCHING
         if state is State.READY and self._cues.owed:
             return LED_OWED
-        if state is State.READY and self._cues.dealing:
-            return LED_DEALING
+        if state is State.READY and self._cues.fresh_deck:
+            return LED_FRESH_DECK
         return LED_STATES[state]
 
     def _play(self, cue: Cue, now: float) -> None:
@@ -218,8 +221,7 @@ class Indicators:
             return
         # These come in the same instant as the signal before them, and so wait their turn.
         first_blank = cue.name is CueName.BLANK and self._last is not cue.name
-        after_last_card = cue.name is CueName.DEALT and self._last is not CueName.HELD
-        waits = first_blank or after_last_card or cue.name in (CueName.YOUR_PRESS, CueName.OWED)
+        waits = first_blank or cue.name in (CueName.YOUR_PRESS, CueName.OWED)
         self._last = cue.name
         self._beep(beeps(cue), now, cut_in=not waits)
         self._led.play(flashes(cue), now, cut_in=not waits)

@@ -13,7 +13,7 @@ from launcher.sim.agenda import Agenda
 from launcher.sim.pins import SimFactory
 from launcher.sim.simulator import BRIDGE
 from launcher.testing import Rig
-from tests.support.game_events import GAME, WINDUP, launched, settings, state, status
+from tests.support.game_events import GAME, WINDUP, launched, owed, settings, state
 
 LED, BUZZER = 12, 13
 
@@ -197,13 +197,14 @@ def game_signal(pin, *events, seconds=3):
 def test_with_no_speaker_a_player_can_tell_game_modes_signals_apart(pin):
     moments = [
         [],
-        [settings(dealing=True)],
-        [settings(dealing=True), GAME],
+        [state("lid_open"), settings(dealing=True), state("ready")],
+        [launched(7, 7, kind="hand")],
+        [launched(3, 3, doubt=["pair"])],
         *(
             [state("lid_open"), {"name": "odds", "odds": odds}]
             for odds in ("gentle", "classic", "wild", "custom")
         ),
-        [launched(2, 8, code="lid_open"), state("lid_open"), state("ready")],
+        [owed(6), state("lid_open"), state("ready")],
         [state("jam"), state("ready")],
         [launched(0, 0)],
         [launched(3, 3)],
@@ -225,8 +226,12 @@ def test_the_windup_quickens_and_never_rests_until_it_is_ended(pin):
 
 
 def test_the_led_does_not_look_ready_while_game_mode_throws_deals_or_owes():
-    for events in ([*WINDUP, {"name": "card", "n": 1}], [settings(dealing=True)], [status(owed=3)]):
+    for events in ([*WINDUP, {"name": "card", "n": 1}], [settings(dealing=True)], [owed(3)]):
         assert set(game_signal(LED, *events, seconds=20)[-200:]) == {"#", "."}
+
+
+def test_the_led_is_steady_again_once_nothing_is_owed():
+    assert set(game_signal(LED, owed(3), owed(0))) == {"#"}
 
 
 def test_volume_0_silences_the_buzzer():

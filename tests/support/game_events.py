@@ -14,7 +14,12 @@ def status(**changes):
 
 
 def launched(cards, wanted, **more):
-    return {"name": "launched", "source": "button", "kind": "draw", "cards": cards, "wanted": wanted} | more
+    event = {"name": "launched", "source": "button", "kind": "draw", "cards": cards, "wanted": wanted}
+    return event | ({} if wanted else {"blanks": 1}) | more
+
+
+def owed(cards):
+    return {"name": "owed", "cards": cards}
 
 
 GAME = settings()
