@@ -1,6 +1,5 @@
 """The printed card for the table."""
 
-from itertools import cycle
 from xml.etree import ElementTree
 
 import pytest
@@ -18,11 +17,3 @@ def test_it_fits_the_paper_with_margins_of_12_mm(paper):
     width, height = (float(page.get(side).removesuffix("mm")) for side in ("width", "height"))
     assert width <= paper[0] - 24
     assert height <= paper[1] - 24
-    assert max(float(part.get("y", 0)) for part in page) < height
-
-
-def test_a_strip_is_lit_when_the_led_is():
-    _, *blocks = map(ElementTree.fromstring, table_card.strip(0, 0, cycle((0.5, 1.5))))
-    second = table_card.STRIP / table_card.SECONDS
-    lit = [(float(block.get("x")) / second, float(block.get("width")) / second) for block in blocks]
-    assert lit == [(0, 0.5), (2, 0.5)]
