@@ -4,8 +4,8 @@ import time
 from contextlib import suppress
 from threading import Timer
 
-from launcher.client import Launcher, LauncherError, Result, Unreachable
-from launcher.game import Deal, Round
+from launcher.client import Launcher, LauncherError, Result, Unreachable, what_to_check
+from launcher.game import Deal, Press, Round
 from launcher.play.offer import POLL, Offer, Outcome, counts
 from launcher.play.screen import CannotGoOn, GameScreen
 from launcher.text import count
@@ -19,6 +19,24 @@ _CURES = {
     "jam": "Take the stuck card out, and close the launcher.",
     "lid_open": "Close the lid.",
 }
+
+
+def _launches(asked: Press | Deal, outcome: Outcome) -> list[tuple[int, int]]:
+    """The cards that came and that were wanted, for each launch that the job made. Only the last can be short."""
+    if not (counts(outcome) or outcome.presses):
+        return []
+    owed, left = (outcome.owed, outcome.presses_left) if isinstance(outcome, LauncherError) else (0, 0)
+    if isinstance(asked, Deal):
+        made = 1
+    elif asked.until_cards:
+        made = min(max(len(outcome.presses), 1), asked.left)
+    else:
+        made = asked.left - left
+    if not made:
+        return []
+    earlier = outcome.presses[: made - 1]
+    last = outcome.cards - sum(earlier)
+    return [*((cards, cards) for cards in earlier), (last, last + owed)]
 
 
 class Draws:
@@ -53,20 +71,28 @@ class Draws:
         return "press" if self.early else typed
 
     def serve(self, table: Round, *, by_button: bool = False) -> None:
-        """Try the round's launch once. What fell short stays owed; the next call first sees to the cause."""
-        outcome, self.early = self.early or self._try(table, by_button), None
+        """Ask for one job. What it leaves undone stays with the round; the next call first sees to the cause."""
+        launch = table.launch
+        assert launch
+        if isinstance(launch, Press) and not by_button:
+            launch = Press(launch.player)  # the game paces these, one by one
+        outcome, self.early = self.early or self._try(table, launch, by_button), None
         self._trouble = outcome if isinstance(outcome, LauncherError) else None
-        if isinstance(outcome, Result):
-            self._report(table, outcome.cards, outcome.wanted, outcome.uncertain)
-        elif counts(outcome):
-            self._report(table, outcome.cards, outcome.cards + outcome.owed, outcome.uncertain)
+        made = _launches(launch, outcome)
+        if made:
+            self._warn_of_count(outcome)
+        for cards, wanted in made:
+            if table.launch:  # or the game has run out of cards to give
+                self._report(table, cards, wanted)
 
-    def _try(self, table: Round, by_button: bool) -> Outcome:
+    def _try(self, table: Round, launch: Press | Deal, by_button: bool) -> Outcome:
         if self._trouble:
             self._recover(self._trouble)
         try:
             self._stock(table)
-            return self._launcher.hit(by="button", timeout=0) if by_button else self._launch(table)
+            if by_button and isinstance(launch, Press):
+                return self._wait_for_presses(launch)
+            return self._launch(launch)
         except LauncherError as error:
             if error.code in ("bad_request", "id_reused"):
                 raise  # trying again can't help
@@ -78,11 +104,16 @@ class Draws:
             self._launcher.load(len(table.pile))
             self._stocked = True
 
-    def _launch(self, table: Round) -> Result:
+    def _wait_for_presses(self, owed: Press) -> Result:
+        """One job for them all: a quick press that fell between two jobs would be lost."""
+        if owed.until_cards:
+            return self._launcher.hit(until="cards", by="button", timeout=0)
+        return self._launcher.hit(owed.left, by="button", timeout=0)
+
+    def _launch(self, launch: Press | Deal) -> Result:
         reminder = Timer(REMIND, self._remind)
         reminder.start()
         try:
-            launch = table.launch
             return self._launcher.deal(launch.count) if isinstance(launch, Deal) else self._launcher.hit()
         finally:
             reminder.cancel()
@@ -93,11 +124,14 @@ class Draws:
             if self._launcher.status().state == "waiting":
                 self._screen.warn("The launcher is waiting for its button.")
 
-    def _report(self, table: Round, cards: int, wanted: int, uncertain: bool) -> None:
-        if uncertain and self._counted:  # with no sensor every count is an estimate
-            self._screen.warn(f"The launcher is not sure of its count. The game takes it as {count(cards)}.")
-        elif cards > wanted:
-            self._screen.warn(f"The launcher threw {count(cards - wanted)} too many. What flies, counts.")
+    def _warn_of_count(self, outcome: Outcome) -> None:
+        if outcome.uncertain and self._counted:  # with no sensor every count is an estimate
+            taken = f"The launcher is not sure, and the game takes it as {count(outcome.cards)}."
+            self._screen.warn(f"{taken} {what_to_check(outcome.doubt)}")
+        elif isinstance(outcome, Result) and (extra := outcome.cards - outcome.wanted) > 0:
+            self._screen.warn(f"The launcher threw {count(extra)} too many. What flies, counts.")
+
+    def _report(self, table: Round, cards: int, wanted: int) -> None:
         table.launched(cards, wanted)
         if cards:
             self._mends = self._blanks = 0

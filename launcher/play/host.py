@@ -67,7 +67,7 @@ class Host:
         by_button, name = own and self._presses is Presses.BUTTON, table.names[launch.player]
         if by_button:
             if not self._draws.early:
-                self._screen.warn(f"{name}: press the launcher's button.")
+                self._screen.warn(f"{name}: press the launcher's button{wording.how_often(launch)}.")
         elif own and self._presses is Presses.ENTER and launch is not self._agreed:
             self._screen.confirm(f"{name} must press the launcher: Enter")
             self._agreed = launch

@@ -8,7 +8,7 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
-from launcher.game import Card, Colour, Event, Kind, Match, Round
+from launcher.game import Card, Colour, Deal, Event, Kind, Match, Press, Round
 from launcher.game.effects import describe, times
 from launcher.text import count
 
@@ -94,6 +94,13 @@ def story(table: Round, event: Event, viewer: int | None) -> Text | None:
         case "won":
             parts = ["\n", who, f" went out and scored {count(event.number, 'point')}"]
     return Text.assemble(*parts)
+
+
+def how_often(launch: Press | Deal) -> str:
+    """To follow "press the button". One press needs no word."""
+    if isinstance(launch, Deal) or launch.left == 1:
+        return ""
+    return " until cards come" if launch.until_cards else f" {times(launch.left)}"
 
 
 def view(table: Round, choices: list[Card]) -> Group:

@@ -219,11 +219,11 @@ def error(code, kind=LauncherError, **fields):
     ("replies", "prompts", "cards", "said"),
     [
         ([Result(cards=4, wanted=3)], 0, 4, "1 card too many"),
-        ([Result(cards=3, wanted=3, uncertain=True)], 0, 3, "not sure"),
+        ([Result(cards=3, wanted=3, uncertain=True, doubt=["pair"])], 0, 3, "stuck together"),
         ([error("stopped", cards=1, owed=2), Result(cards=2, wanted=2)], 1, 3, "It says stopped"),
         ([error("cooling", cards=1, owed=2), Result(cards=2, wanted=2)], 0, 3, "cool down"),
         ([error("timeout", presses_left=1), Result(cards=2, wanted=2)], 1, 2, "It says timeout"),
-        ([error("cooling", presses=[0]), Result(cards=2, wanted=2)], 0, 2, "cool down"),  # an older launcher
+        ([error("cooling", presses=[0], presses_left=1), Result(cards=2, wanted=2)], 0, 2, "cool down"),
         ([error("unknown", Unreachable), Result(cards=2, wanted=2)], 1, 2, "does not count"),
     ],
 )

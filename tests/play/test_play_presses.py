@@ -115,12 +115,51 @@ def test_a_typed_card_withdraws_the_press_and_a_hit_takes_two(ann, launcher_daem
     ann.start("Ann --bots 1 --button")
     ann.state_is("waiting")
     ann.types("1")
-    for press in (1, 2):
-        ann.sees("Ann: press the launcher's button", press)
-        ann.presses()
-    ann.sees("Ann: press the launcher's button", 3)
+    ann.sees("Ann: press the launcher's button twice")
+    ann.presses()
+    until(lambda: launcher_daemon.cards_out)
+    ann.presses()
+    ann.sees("Ann: press the launcher's button", 2)
     assert ann.took == [2, 0]
     assert (launcher_daemon.cards_out, len(ann.table.hands[0])) == (2, 8)
+    ann.state_is("waiting")
+    ann.watcher.stop()
+    ann.quits()
+
+
+def hit_by_two(ann):
+    ann.start("Ann --bots 1 --button")
+    ann.state_is("waiting")
+    ann.types("1")
+    until(lambda: ann.watcher.status().presses_left == 2)
+
+
+@pytest.mark.launcher(GAME)
+def test_two_brisk_presses_pay_a_hit_2(ann, launcher_daemon):
+    launcher_daemon.fix_odds(6, 1)
+    hit_by_two(ann)
+    launcher_daemon.press()
+    launcher_daemon.press()
+    ann.sees("Ann: press the launcher's button", 2)
+    assert (ann.took, launcher_daemon.cards_out) == ([6, 1], 7)
+    ann.state_is("waiting")
+    ann.watcher.stop()
+    ann.quits()
+
+
+@pytest.mark.launcher(GAME)
+@pytest.mark.parametrize(
+    ("draws", "took"), [((5, 1), [2, 3, 1]), ((1, 4), [1, 1, 3])], ids=["first", "second"]
+)
+def test_a_hit_2_that_is_cut_short_is_finished_with_its_presses_left(ann, launcher_daemon, draws, took):
+    launcher_daemon.fix_odds(*draws)
+    hit_by_two(ann)
+    launcher_daemon.load(2)
+    ann.presses()
+    until(lambda: launcher_daemon.cards_out == (5 if draws[0] == 5 else 1))
+    ann.presses()
+    ann.sees("Ann: press the launcher's button twice", 2)
+    assert (ann.took, launcher_daemon.cards_out) == (took, sum(draws))
     ann.state_is("waiting")
     ann.watcher.stop()
     ann.quits()
