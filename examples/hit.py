@@ -2,7 +2,7 @@
 
 import sys
 
-from launcher.client import Launcher, LauncherError
+from launcher.client import Launcher, LauncherError, what_to_check
 
 if len(sys.argv) != 2:
     sys.exit(__doc__)
@@ -10,6 +10,8 @@ try:
     with Launcher.connect(sys.argv[1]) as shooter:
         result = shooter.hit(times=2)
         print(f"{result.cards} cards: {result.presses}")
+        if result.uncertain:
+            print(what_to_check(result.doubt))
 except LauncherError as error:
     sys.exit(f"{error.message} {error.cards} cards came out.")
 except ValueError as error:  # a bad URL

@@ -7,7 +7,7 @@ import asyncio
 import sys
 from contextlib import suppress
 
-from launcher.client import AsyncLauncher, LauncherError
+from launcher.client import AsyncLauncher, LauncherError, what_to_check
 
 THINKING_TIME = 15  # seconds for a player to make up their mind
 LONG_PRESS = 1.0
@@ -25,11 +25,18 @@ async def wants_a_card(shooter):
     return False
 
 
+def counted(result, say):
+    """A doubt need not stop the game: go by the best count, and say what to check."""
+    if result.uncertain:
+        say(what_to_check(result.doubt))
+    return result.cards
+
+
 async def play_hand(shooter, name, say):
     say(f"{name}, press for your two cards.")
     try:
         # The launcher's timeout covers only the wait, so a press at the last moment gets both cards.
-        cards = (await shooter.deal(2, by="button", timeout=THINKING_TIME)).cards
+        cards = counted(await shooter.deal(2, by="button", timeout=THINKING_TIME), say)
     except LauncherError as error:
         if error.code != "timeout":
             raise
@@ -37,7 +44,7 @@ async def play_hand(shooter, name, say):
         return 0
     say("Tap for another card, or hold to stand.")
     while await wants_a_card(shooter):
-        cards += (await shooter.deal(1)).cards
+        cards += counted(await shooter.deal(1), say)
     say(f"{name} stands on {cards} cards.")
     return cards
 

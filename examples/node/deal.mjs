@@ -25,8 +25,9 @@ client.on("message", (_topic, payload) => {
   const message = JSON.parse(payload);
   if (message.id !== id) return;
   if (message.name === "card") console.log(`card ${message.n}`);
-  if (message.type === "ok") finish(0, `${message.cards} cards`);
-  if (message.type === "error") finish(1, `${message.message} ${message.cards ?? 0} cards came out.`);
+  const check = message.doubt ? `\nCount the cards: the launcher is not sure (${message.doubt.join(", ")}).` : "";
+  if (message.type === "ok") finish(0, `${message.cards} cards${check}`);
+  if (message.type === "error") finish(1, `${message.message} ${message.cards ?? 0} cards came out.${check}`);
 });
 await client.subscribeAsync([`${topic}/reply`, `${topic}/event`]);
 send({ cmd: "deal", count: 7, id });

@@ -9,8 +9,7 @@ import tty
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from launcher.client import Event, Launcher, LauncherError
-from launcher.core.gestures import GESTURES
+from launcher.client import Event, Launcher, LauncherError, what_to_check
 from launcher.protocol import MAX_HOPPER
 from launcher.protocol.codes import Code
 from launcher.protocol.events import (
@@ -18,13 +17,25 @@ from launcher.protocol.events import (
     HopperLoaded,
     Launched,
     OddsChanged,
+    OwedChanged,
     SettingsChanged,
     WindupBegan,
 )
 from launcher.protocol.replies import Error
 from launcher.text import count
 
-KEYS = "space press   h hold   d deal 7   l lid   j jam   r reload   s stop   q quit"
+KEYS = (
+    "space press   h hold   n new deck   l lid   q quit",
+    "j jam   e nearly empty   r reload   d deal 7   s stop",
+)
+GAME_MODE = (
+    "A press is a draw: it winds up, and throws some cards or none. Quick presses all count.",
+    "A hold on a fresh deck deals a hand of {hand}. With the lid open, it changes the odds.",
+    "If the cards jam or run out, the next press throws those that are missing.",
+)
+FRESH_DECK = "The deck is fresh: h deals a hand, and space begins the round."
+IN_PLAY = "The round is on: a hold is now only a press. n makes the deck fresh."
+LAST_CARDS = 2
 
 
 class Screen:
@@ -58,16 +69,24 @@ def panel(url: str, deck: int, hand: int, leave: Callable[[], None]) -> Iterator
 def _work(url: str, deck: int, hand: int, leave: Callable[[], None]) -> None:
     with suppress(OSError, LauncherError), Launcher.connect(url) as launcher:
         screen = Screen()
-        threading.Thread(target=_show, args=(launcher.events(), screen), daemon=True).start()
+        events, status = launcher.events(), launcher.status()
+        threading.Thread(target=_show, args=(events, status.dealing, screen), daemon=True).start()
         screen.say(f"A simulated launcher is ready at {url}", end="\n\n")
-        screen.say(f"  {KEYS}", end="\n\n")
-        if launcher.status().mode == "game":
-            for gesture in GESTURES:
-                screen.say(f"{gesture.you}: {gesture.launcher.format(hand=hand)}")
+        _list_keys(screen)
+        if status.mode == "game":
+            for rule in GAME_MODE:
+                screen.say(rule.format(hand=hand))
+        if status.dealing:
+            screen.say(FRESH_DECK)
         launcher.load(deck)
         while (key := os.read(0, 1).lower()) not in (b"", b"q", b"\x04"):
             threading.Thread(target=_obey, args=(launcher, key, deck, screen), daemon=True).start()
     leave()
+
+
+def _list_keys(screen: Screen) -> None:
+    for row in KEYS:
+        screen.say(f"  {row}", end="\n\n" if row == KEYS[-1] else "\n")
 
 
 def _obey(launcher: Launcher, key: bytes, deck: int, screen: Screen) -> None:
@@ -86,22 +105,31 @@ def _obey(launcher: Launcher, key: bytes, deck: int, screen: Screen) -> None:
         elif key == b"j":
             launcher.sim("jam")
             screen.say("The next card will stick. r frees it.")
+        elif key == b"e":
+            _load(launcher, LAST_CARDS)
         elif key == b"r":
-            launcher.sim("reload", deck)
-            launcher.load(deck)
-            if owed := launcher.status().owed:
-                screen.say(f"Press for the missing {count(owed)}.")
+            _load(launcher, deck)
+        elif key == b"n":
+            launcher.stop()  # the round is over, so nobody is owed cards
+            launcher.sim("open")
+            _load(launcher, deck)
+            launcher.sim("close")
         elif key == b"s":
             launcher.stop()
         else:
-            screen.say(f"  {KEYS}")
+            _list_keys(screen)
     except LauncherError as error:
         if not error.wanted:  # a launch that failed has had its line
             screen.say(error.message)
 
 
-def _show(events: Iterator[Event], screen: Screen) -> None:
-    dealing = False
+def _load(launcher: Launcher, cards: int) -> None:
+    launcher.sim("reload", cards)
+    launcher.load(cards)
+
+
+def _show(events: Iterator[Event], fresh_deck: bool, screen: Screen) -> None:
+    told, in_a_row = fresh_deck, False
     with suppress(OSError):
         for event in events:
             if event.name == CardOut.name:
@@ -114,21 +142,32 @@ def _show(events: Iterator[Event], screen: Screen) -> None:
                 screen.say("whirr ...", end=" ")
             elif event.name == OddsChanged.name:
                 screen.say(f"The odds are now {event.odds}.")
-            elif event.name == SettingsChanged.name and event.dealing != dealing:
-                dealing = not dealing
-                screen.say("Dealing: press for each hand, then hold." if dealing else "The dealing is over.")
+            elif event.name == OwedChanged.name:
+                screen.say(
+                    f"Owed: {count(event.cards)}, at the next press." if event.cards else "Owed: none."
+                )
+            elif event.name == SettingsChanged.name:
+                fresh_deck = bool(event.dealing)
+                told &= event.mode == "game"
+            # The round begins with its first card, but that news waits for the end of the row.
+            in_a_row = event.name == CardOut.name or (in_a_row and event.name != Launched.name)
+            if fresh_deck != told and not in_a_row:
+                told = fresh_deck
+                screen.say(FRESH_DECK if fresh_deck else IN_PLAY)
 
 
 def _outcome(launched: Event) -> str:
     text = count(launched.cards or 0) if launched.wanted else "click ... no cards"
     if launched.wanted and launched.cards != launched.wanted:
         text += f", {launched.wanted} wanted"
-    text += " (in doubt)" * bool(launched.uncertain)
-    return (
-        f"{text}. {Error(Code(launched.code), moved=launched.moved is not False).message}"
-        if launched.code
-        else text
-    )
+    if launched.source == "button" and launched.kind in ("hand", "owed"):
+        text += f" ({launched.kind})"
+    advice = []
+    if launched.code:
+        advice.append(Error(Code(launched.code), moved=launched.moved is not False).message)
+    if launched.doubt:
+        advice.append(what_to_check(launched.doubt))
+    return " ".join([f"{text}.", *advice]) if advice else text
 
 
 @contextmanager

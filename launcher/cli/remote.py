@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from launcher.cli.common import Command, add_url, connect, whole_number, wrapped
-from launcher.client import Launcher, LauncherError, Result, Unreachable
+from launcher.client import Launcher, LauncherError, Result, Unreachable, what_to_check
 from launcher.client.blocking import whole_reply
 from launcher.errors import CurableError, UsageError
 from launcher.interrupts import interrupt_on_signals
@@ -47,7 +47,7 @@ def describe(result: Result) -> str:
     if result.cards != result.wanted:
         text += f", {result.wanted} wanted"
     notes = {
-        " The count is in doubt: check it.": result.uncertain,
+        f" {what_to_check(result.doubt)}": result.uncertain,
         " That id was used before: nothing was launched now.": result.replayed,
         " The id is not on disk: see launcher status.": not result.durable,
     }
@@ -64,8 +64,8 @@ def talk(args: argparse.Namespace, ask: Callable[[Launcher], tuple[Fields, str]]
         if args.json:
             print(json.dumps(error.fields))
         if error.wanted and not isinstance(error, Unreachable):
-            doubt = ", perhaps more" * error.uncertain
-            raise CurableError(f"{error} {error.cards} of {count(error.wanted)} came out{doubt}.") from None
+            check = f" {what_to_check(error.doubt)}" * error.uncertain
+            raise CurableError(f"{error} {error.cards} of {count(error.wanted)} came out.{check}") from None
         raise
     print(json.dumps(reply) if args.json else text)
     return 0
@@ -165,7 +165,9 @@ def _status(launcher: Launcher) -> tuple[Fields, str]:
         ("odds", status.odds),
         (
             "mode",
-            status.mode + ", dealing" * status.dealing + f", owes {count(status.owed)}" * bool(status.owed),
+            status.mode
+            + ", fresh deck" * status.dealing
+            + f", owes {count(status.owed)}" * bool(status.owed),
         ),
         *[("volume", str(status.volume))] * (status.volume is not None),
         *[("speed", str(status.speed))] * (status.speed is not None),

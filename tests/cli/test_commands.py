@@ -96,7 +96,7 @@ def test_the_keys_of_the_simulator(site):
         shows("l", "lid is open")
         shows("l", "lid is closed")
         shows("j", "will stick")
-        shows(" ", "0 cards, 2 wanted (in doubt). ")
+        shows(" ", "0 cards, 2 wanted. ")
         shows("r", "holds 112 cards")
         # The advice has two forms, as the card may have come to rest in the beam before it stuck.
         assert "stuck" in " ".join(screen.heard)
