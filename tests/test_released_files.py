@@ -17,8 +17,9 @@ from launcher.table.match_file import MatchFile
 from tests.table.running_table import RunningTable
 from tests.table.test_table_released import only
 
-FIRST, SECOND = (Path(__file__).parent / "formats" / commit for commit in ("b1799d6", "f08c991"))
-each_release = pytest.mark.parametrize("files", [FIRST, SECOND], ids=lambda files: files.name)
+RELEASES = [Path(__file__).parent / "formats" / commit for commit in ("b1799d6", "f08c991", "6b3410c")]
+FIRST, SECOND, THIRD = RELEASES
+each_release = pytest.mark.parametrize("files", RELEASES, ids=lambda files: files.name)
 
 
 @each_release

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from launcher.conform.message import Message
 from launcher.conform.probe import PRESS_WAIT, Probe, Skipped, expect, require
 
-MOST_CARDS = 40  # what all these checks ask for at worst, with gentle odds
+MOST_CARDS = 55  # what all these checks ask for at worst, with gentle odds and a hand of seven
 
 
 @contextmanager
@@ -166,12 +166,15 @@ def stop_ends_a_launch(probe: Probe) -> None:
 
 def events_can_be_muted(probe: Probe) -> None:
     for setting in ("off", "on"):
-        expect(probe.ok("set", events=setting), events=setting)
+        in_effect = "on" if probe.source == "mqtt" else setting  # no client can mute a topic that all share
+        expect(probe.ok("set", events=setting), events=in_effect)
         probe.events.clear()
         id = _start_waiting_job(probe)
         probe.ok("stop", job=id)
         probe.reply(id)
-        require(bool(probe.events) == (setting == "on"), f"{len(probe.events)} events with events={setting}.")
+        require(
+            bool(probe.events) == (in_effect == "on"), f"{len(probe.events)} events with events={setting}."
+        )
 
 
 def counted_tells_a_count_from_an_estimate(probe: Probe) -> None:
@@ -183,6 +186,7 @@ def counted_tells_a_count_from_an_estimate(probe: Probe) -> None:
         probe.event("card", reply["id"])
     else:
         expect(reply, uncertain=True)
+        require("timed" in reply["doubt"], f"An estimate's doubt must say timed: {reply}")
 
 
 def launched_counts_the_blanks(probe: Probe) -> None:
@@ -248,6 +252,8 @@ def _need_game_mode(probe: Probe) -> None:
     if status["claimed"]:
         raise Skipped("A program has claimed the button. Close it, then run again.")
     probe.ok("set", mode="game", odds="gentle")
+    if probe.status()["owed"]:
+        raise Skipped("The button owes somebody cards. Press it, then run again.")
 
 
 def in_game_mode_a_press_winds_up_and_draws(probe: Probe) -> None:
@@ -255,7 +261,6 @@ def in_game_mode_a_press_winds_up_and_draws(probe: Probe) -> None:
     id = probe.send("hit", by="button", timeout=PRESS_WAIT)
     [launch] = _launches(probe, probe.outcome(id))
     expect(launch, kind="draw")
-    expect(probe.status(), owed=0, dealing=False)
     names = [event["name"] for event in probe.events]
     if "windup" not in names:
         raise Skipped("No wind-up came, so its suspense must be 0.")
@@ -264,16 +269,46 @@ def in_game_mode_a_press_winds_up_and_draws(probe: Probe) -> None:
     require(not told, f"A wind-up must tell nothing, but it has {', '.join(told)}.")
 
 
-def in_game_mode_a_hold_begins_dealing(probe: Probe) -> None:
+def _reload(probe: Probe, cards: int | None) -> None:
+    """As a person does it. The lid ends the state `empty`, and makes the deck fresh."""
+    for action in ("open", f"reload {'' if cards is None else cards}", "close"):
+        probe.ok(f"sim {action}")
+
+
+def _work_the_button(probe: Probe, action: str) -> Message:
+    """Return the launch that the button makes of it."""
+    probe.events.clear()
+    probe.ok(f"sim {action}")
+    return expect(probe.event("launched", None), source="button")
+
+
+def in_game_mode_a_hold_on_a_fresh_deck_deals_a_hand(probe: Probe) -> None:
     _need_game_mode(probe)
-    with _nothing_moves(probe):
-        if probe.ask("sim hold")["code"] == "bad_request":
-            raise Skipped("This simulator can't hold the button.")
-        probe.event("hold", None)
-        dealing = probe.status()
-        probe.ok("stop")
-    expect(dealing, dealing=True)
+    _reload(probe, probe.status()["remaining"])
+    expect(probe.status(), dealing=True)
+    expect(_work_the_button(probe, "hold"), kind="hand")
+    probe.event("hold", None)
+    expect(probe.status(), dealing=True)  # the other players have yet to get theirs
+    probe.launch("deal 1")
     expect(probe.status(), dealing=False)
+
+
+def in_game_mode_missing_cards_are_owed(probe: Probe) -> None:
+    _need_game_mode(probe)
+    if not probe.counted:
+        raise Skipped("With no sensor, an empty hopper goes unnoticed.")
+    remaining = probe.status()["remaining"]
+    try:
+        _reload(probe, 1)
+        hand = _work_the_button(probe, "hold")
+        if not (missing := hand["wanted"] - hand["cards"]):
+            raise Skipped("A hand of one card can't be cut short.")
+        expect(probe.event("owed", None), cards=missing)
+    finally:
+        _reload(probe, remaining)
+    expect(probe.status(), owed=missing)
+    expect(_work_the_button(probe, "press"), kind="owed", wanted=missing)
+    expect(probe.event("owed", None), cards=0)
 
 
 def an_open_lid_refuses_a_launch(probe: Probe) -> None:
@@ -296,8 +331,7 @@ def a_launch_in_which_the_beam_never_changes_says_so(probe: Probe) -> None:
         reply = probe.launch("deal 1", ends="empty")
         [launch] = _launches(probe, reply)
     finally:
-        for action in (f"reload {remaining or ''}", "open", "close"):  # the lid ends the state `empty`
-            probe.ok(f"sim {action}")
+        _reload(probe, remaining or None)
     if reply["moved"] is None and launch["moved"] is None:
         raise Skipped("This launcher has no moved.")
     expect(reply, moved=False)
@@ -324,7 +358,8 @@ CHECKS = [
     a_press_releases_a_waiting_deal,
     a_claimed_press_launches_only_for_a_waiting_job,
     in_game_mode_a_press_winds_up_and_draws,
-    in_game_mode_a_hold_begins_dealing,
+    in_game_mode_a_hold_on_a_fresh_deck_deals_a_hand,
+    in_game_mode_missing_cards_are_owed,
     an_open_lid_refuses_a_launch,
     a_launch_in_which_the_beam_never_changes_says_so,
 ]

@@ -28,6 +28,7 @@ FAST = {"sim": {"speed": 30}, "timing": {"patience": 0.1}}
 CHECKS = {check.__name__: check for check in runner.CHECKS}
 MOVING = {check.__name__ for check in launch_checks.CHECKS}
 RESPONSE = mqtt_checks.a_response_topic_gets_the_reply_too
+HOLD = "in_game_mode_a_hold_on_a_fresh_deck_deals_a_hand"
 RACE = "stop_ends_a_launch"  # skips if a busy machine is slower than the deal
 
 pytestmark = pytest.mark.launcher(FAST)
@@ -89,7 +90,8 @@ def test_a_launcher_that_is_no_simulator_conforms(site):
         "a_press_releases_a_waiting_deal",
         "a_claimed_press_launches_only_for_a_waiting_job",
         "in_game_mode_a_press_winds_up_and_draws",
-        "in_game_mode_a_hold_begins_dealing",
+        "in_game_mode_a_hold_on_a_fresh_deck_deals_a_hand",
+        "in_game_mode_missing_cards_are_owed",
         "an_open_lid_refuses_a_launch",
         "a_launch_in_which_the_beam_never_changes_says_so",
     }
@@ -242,7 +244,18 @@ FAULTS = [
     ("events_can_be_muted", "hears", "(set events=off.*)", "\\1\nset events=on id=x", "events=off"),
     ("a_press_releases_a_waiting_deal", "says", f"source{IS}socket", r"source\1serial", "source='socket'"),
     ("in_game_mode_a_press_winds_up_and_draws", "says", f"kind{IS}draw", r"kind\1hand", "kind='draw'"),
-    ("in_game_mode_a_hold_begins_dealing", "says", '"dealing": true', '"dealing": false', "dealing=True"),
+    (HOLD, "says", '"dealing": true', '"dealing": false', "dealing=True"),
+    (HOLD, "says", f"kind{IS}hand", r"kind\1draw", "kind='hand'"),
+    ("in_game_mode_missing_cards_are_owed", "says", '"owed": 6', '"owed": 0', "owed=6"),
+    ("in_game_mode_missing_cards_are_owed", "says", f"(name{IS}owed.*)6", r"\g<1>5", "cards=6"),
+    ("a_deal_is_counted", "says", "cmd=deal cards=3", r"\g<0> uncertain=true", "doubt is missing"),
+    (
+        "a_deal_is_counted",
+        "says",
+        "cmd=deal cards=3",
+        r"\g<0> uncertain=true doubt=luck",
+        "doubt has a wrong",
+    ),
     ("an_open_lid_refuses_a_launch", "hears", "sim open", "sim close", "state='lid_open'"),
     ("a_claim_is_shown_and_can_be_ended", "hears", "^claim 300", "claim 30", "seconds=300"),
     ("a_claim_is_shown_and_can_be_ended", "says", '"claimed": true', '"claimed": false', "claimed=True"),
@@ -304,7 +317,7 @@ def test_what_an_earlier_launcher_lacks_is_skipped(launcher_daemon):
     probe = Probe(link, "socket", 15, print)
     probe.open()
     with closing(probe):
-        assert [runner.attempt(probe, CHECKS[name]).outcome for name in added] == ["skipped"] * 13
+        assert [runner.attempt(probe, CHECKS[name]).outcome for name in added] == ["skipped"] * 14
 
 
 @pytest.mark.parametrize(

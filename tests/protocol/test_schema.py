@@ -48,7 +48,11 @@ def traffic():
     ask("set", mode="game")
     ask("sim", action="press")
     rig.settle()
-    ask("sim", action="hold")
+    for action, fields in (("open", {}), ("reload", {"count": 2}), ("close", {}), ("hold", {})):
+        ask("sim", action=action, **fields)
+    rig.wait(8)
+    ask("sim", action="reload", count=100)
+    ask("stop")
     ask("set", mode="plain", speed=1)
     ask("hit", times=3, id="a")
     ask("hit", times=3, id="a")
