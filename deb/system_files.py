@@ -10,12 +10,15 @@ from deb import manual
 from deb.build import put
 from launcher.tools.install.installer import SERVICES, SHIPPED, USUAL_PROGRAM, shipped
 
+PROGRAM = "/usr/bin/launcher"
+
 
 def write(tree: Path, date: str) -> None:
     for name, place in SHIPPED.items():
-        put(tree / ("usr/share" if place.startswith("polkit") else "usr/lib") / place, shipped(name))
+        text = shipped(name).replace(USUAL_PROGRAM, PROGRAM)
+        put(tree / ("usr/share" if place.startswith("polkit") else "usr/lib") / place, text)
     for unit in SERVICES:
-        text = shipped(unit).replace(USUAL_PROGRAM, "/usr/bin/launcher")
+        text = shipped(unit).replace(USUAL_PROGRAM, PROGRAM)
         text = text.replace("[Unit]\n", "[Unit]\nDocumentation=man:launcher(1)\n")
         put(tree / "usr/lib/systemd/system" / unit, text)
     put(tree / "usr/share/man/man1/launcher.1.gz", manual.manual_page(date))

@@ -1,5 +1,7 @@
 import argparse
 import json
+import sys
+from pathlib import Path
 
 from launcher import config as configs
 from launcher.cli.common import rehearsed_config
@@ -16,10 +18,19 @@ CONFIG_KEYS = {"odds": "[odds]", "volume": "sound.volume", "mode": "button.mode"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--sim", action="store_true", help="check the config that setup --sim saved")
     parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument(
+        "--copy-to", type=Path, metavar="FILE", help="only write a copy of it that has no MQTT password"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     path = rehearsed_config(args) or configs.find(args.config)
+    if args.copy_to:
+        from launcher.tools.config_copy import write_copy
+
+        if problem := write_copy(path, args.copy_to):
+            print(f"The copy has only the folders, the socket and the sounds. {problem}", file=sys.stderr)
+        return 0
     config = configs.load(path)
     if not args.sim:
         check_backend(config.gpio.backend)

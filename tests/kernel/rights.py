@@ -13,7 +13,7 @@ from operator import mul
 from pathlib import Path
 from urllib.error import HTTPError
 
-from guest import SERVICES, cgroup, daemon, eventually, goes_off, sh, unit
+from guest import CONFIG, SERVICES, cgroup, daemon, eventually, goes_off, sh, unit
 from phone import Phone, printed_token
 from wiring import deal_exactly, wired
 
@@ -49,7 +49,7 @@ def allowed(name, actions):
 def each_unit_is_hardened_and_has_its_share_of_the_processor():
     daemon()
     ratings = []
-    for name in (*SERVICES, "launcher-log@1"):
+    for name in (*SERVICES, "launcher-log@1", "launcher-config"):
         ratings.append(
             float(re.search(r"level for \S+: ([\d.]+)", sh(f"systemd-analyze security {name}"))[1])
         )
@@ -90,6 +90,28 @@ def the_page_reads_what_a_report_needs_and_writes_only_its_own_folders():
     as_service("launcher-sounds", "cat /var/lib/launcher-sounds/note")
     as_service("launcher-sounds", "rm -f /var/lib/launcher-sounds/note", 1)
     sh("rm -f /var/lib/launcher-sounds/note", "maker")
+
+
+@check
+def the_page_sees_the_settings_and_no_mqtt_password_also_one_that_comes_later():
+    page, before = "launcher-table", CONFIG.read_text()
+    files = [CONFIG.with_name(name) for name in ("config.toml.new", "mqtt-password", "sounds/press.txt")]
+    draft, password_file, in_a_pack = files
+    in_a_pack.parent.mkdir()
+    in_a_pack.write_text("ours")
+    password_file.write_text("hunter2")
+    draft.write_text(f'mqtt.username = "den"\nmqtt.password = "hunter2"\n{before}')
+    sh(f"chmod 660 {draft} && mv {draft} {CONFIG}")  # as an editor saves it
+    try:
+        for _ in ("while it runs", "and after a restart"):
+            eventually(lambda: 'mqtt.username = "den"' in as_service(page, f"cat {CONFIG}"), every=1)
+            as_service(page, "grep -Rq hunter2 /etc/launcher /run/launcher-config /var/lib/launcher", 1)
+            sh(f"systemctl restart {page}")
+        assert as_service(page, f"cat {in_a_pack}") == "ours"
+    finally:
+        CONFIG.write_text(before)
+        sh(f"rm -r {password_file} {in_a_pack.parent} && systemctl restart {page}")
+    eventually(lambda: Phone().state(), every=1)
 
 
 @check

@@ -54,7 +54,8 @@ def checksums(*folders):
 
 
 def nothing_runs():
-    assert {unit("LoadState", name) for name in (*SERVICES, "launcher-log.socket")} == {"not-found"}
+    helpers = ("launcher-log.socket", "launcher-config.path", "launcher-config.service")
+    assert {unit("LoadState", name) for name in (*SERVICES, *helpers)} == {"not-found"}
     assert {unit("ActiveState", name) for name in SERVICES} == {"inactive"}
     assert not listening_ports()
     assert wiring.low

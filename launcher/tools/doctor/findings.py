@@ -25,9 +25,11 @@ class Finding:
 
 
 def hidden_device(check: str) -> Finding | None:
-    """In the page's unit, which sees no devices, what stands in for a check of one."""
+    return hidden_from_page(check, "this device")
+
+
+def hidden_from_page(check: str, what: str) -> Finding | None:
+    """In the page's unit, which sees no device and no password, what stands in for a check that needs one."""
     if "LAUNCHER_DEVICES_HIDDEN" not in os.environ:
         return None
-    return Finding(
-        check, "skip", "The page can't see this device. To check it, run launcher doctor on the Pi."
-    )
+    return Finding(check, "skip", f"The page can't see {what}. To check it, run launcher doctor on the Pi.")

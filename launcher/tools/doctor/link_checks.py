@@ -8,7 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from launcher.config import Config, ConfigError
-from launcher.tools.doctor.findings import Finding, hidden_device
+from launcher.config.values import system_name
+from launcher.tools.doctor.findings import Finding, hidden_device, hidden_from_page
 from launcher.tools.install import sandbox, service
 
 CONSOLES = Path("/sys/class/tty/console/active")
@@ -23,7 +24,7 @@ def serial_port(config: Config, *, for_service: bool, daemon_url: str | None = N
         return Finding("serial", "skip", "serial.port is not set.")
     if hidden := hidden_device("serial"):
         return hidden
-    device = Path(os.path.realpath(port))
+    device = Path(os.path.realpath(system_name(port)))
     if not device.is_char_device():
         cure = (
             "Plug it in, or mend serial.port. For the header's port: sudo raspi-config nonint do_serial_hw 0"
@@ -106,6 +107,8 @@ def _pid_of(daemon_url: str | None) -> int | None:
 def broker_login(config: Config, *, daemon_runs: bool = False) -> Finding:
     if not config.mqtt.host:
         return Finding("broker", "skip", "mqtt.host is not set.")
+    if hidden := hidden_from_page("broker", "the broker's password"):
+        return hidden
     from launcher.tools.doctor.round_trip import round_trip
 
     try:

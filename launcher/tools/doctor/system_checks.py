@@ -34,6 +34,9 @@ def services(config: Config | None) -> Iterator[Finding]:
         yield Finding("service", "fail", f"It can't read its config: {cause}.", "Run: sudo launcher install")
     if trouble := sandbox.unfit(config):
         yield Finding.of("service", "fail", trouble)
+    if service.installed(TABLE_UNIT) and sandbox.password_in_pages_sight(config):
+        cure = f"Keep the file that holds it in {SYSTEM_CONFIG.parent}, which the page can't see into."
+        yield Finding("service", "fail", "The page's service can read the MQTT password.", cure)
     if os.path.exists(own := user_config()):
         message = f"launcher run, check and motor-off read {own}, not the service's config."
         yield Finding("service", "warn", message, "Delete that file, unless you want both.")

@@ -25,6 +25,7 @@ PACKAGE = Path(__file__).parents[2]
 USUAL_PROGRAM = "/opt/card-launcher/bin/launcher"
 SERVICES = (UNIT, TABLE_UNIT, SOUNDS_UNIT)
 LOG_UNIT = "launcher-log.socket"
+CONFIG_WATCH = "launcher-config.path"
 # The other files of systemd/, and where each goes below /etc. The .deb has them below /usr.
 SHIPPED = {
     "launcher.sysusers": "sysusers.d/launcher.conf",
@@ -34,6 +35,8 @@ SHIPPED = {
     "60-launcher.rules": "udev/rules.d/60-launcher.rules",
     LOG_UNIT: f"systemd/system/{LOG_UNIT}",
     "launcher-log@.service": "systemd/system/launcher-log@.service",
+    CONFIG_WATCH: f"systemd/system/{CONFIG_WATCH}",
+    "launcher-config.service": "systemd/system/launcher-config.service",
 }
 TABLE_CODE = SYSTEM_CONFIG.with_name("table-code.svg")
 SYSTEMD_RUNS = Path("/run/systemd/system")  # sd_booted(3)
@@ -149,7 +152,7 @@ class Installer:
     def uninstall(self) -> Iterator[InstallStep]:
         """The users stay, as the journal and the match are theirs."""
         folder = PACKAGE_UNITS if self.has_deb else UNITS
-        units = [unit for unit in (*SERVICES, LOG_UNIT) if self.at(folder / unit).exists()]
+        units = [unit for unit in (*SERVICES, LOG_UNIT, CONFIG_WATCH) if self.at(folder / unit).exists()]
         if self.live and units:
             yield _run("systemctl", "stop", *units)
         paths = [UNITS / AT_BOOT / unit for unit in SERVICES]
@@ -165,7 +168,7 @@ class Installer:
         command = str(program).replace("%", "%%")
         command = f'"{command}"' if " " in command else command
         for name, place in SHIPPED.items():
-            yield from self._write(Path("/etc", place), shipped(name))
+            yield from self._write(Path("/etc", place), shipped(name).replace(USUAL_PROGRAM, command))
         for unit in SERVICES:
             if unit in wanted or self.at(UNITS / unit).exists():
                 yield from self._write(UNITS / unit, shipped(unit).replace(USUAL_PROGRAM, command))

@@ -43,6 +43,17 @@ def allows(found: os.stat_result, access: int) -> bool:
     return found.st_mode >> shift & access == access
 
 
+def password_in_pages_sight(config: Config) -> bool:
+    """The page is in group gpio too, and only the config's folder is hidden from it."""
+    if config.mqtt.password is None and not config.mqtt.password_file:
+        return False
+    real = Path(os.path.realpath(config.mqtt.password_file or SYSTEM_CONFIG))
+    folder = Path(os.path.realpath(SYSTEM_CONFIG.parent))
+    if real.is_relative_to(folder) and not real.is_relative_to(folder / "sounds"):
+        return False
+    return not out_of_reach(real) and bool(real.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH))
+
+
 def unfit(config: Config) -> ConfigError | None:
     """The first setting that works by hand but not for the service."""
     for key, path, own in (

@@ -44,7 +44,7 @@ def run(*command):
     return done.returncode, done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("name", [*installer.SERVICES, "launcher-log@.service"])
+@pytest.mark.parametrize("name", [*installer.SERVICES, "launcher-log@.service", "launcher-config.service"])
 def test_systemd_verifies_the_unit_and_rates_its_exposure(root, name):
     install(root, "--table", "--sound")
     unit = root / UNITS / name
