@@ -1,15 +1,18 @@
 """What setup and calibrate share: which config they change, and getting the pins to themselves."""
 
 import argparse
+import os
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from launcher.config import Config
-from launcher.config.paths import is_listening, sim_config, socket_path
+from launcher.config.paths import SYSTEM_CONFIG, is_listening, sim_config, socket_path, state_dir, user_config
+from launcher.daemon import journal_file
 from launcher.errors import CurableError, UsageError
 from launcher.machine.backends import check_backend
+from launcher.tools.bringup.config_file import ConfigFile
 from launcher.tools.install import service
 from launcher.tools.prompter import Prompter
 
@@ -28,10 +31,36 @@ def command(verb: str, args: argparse.Namespace, path: Path) -> str:
 
 
 def may_save(args: argparse.Namespace, prompter: Prompter, what: str, *, exists: bool) -> bool:
-    risky = args.sim and args.config and exists
+    """What a simulation has found never goes into a real launcher's config."""
+    named = args.sim and args.config and os.path.realpath(args.config) != os.path.realpath(sim_config())
+    if named and _runs_a_real_launcher(args.config, exists):
+        prompter.say(
+            f"These come from a simulation, and {args.config} is a real launcher's config. "
+            "To save a rehearsal, leave out --config, or name a new file."
+        )
+        return False
+    risky = named and exists
     if risky:
-        prompter.say(f"These come from a simulation. Say no if {args.config} runs a real launcher.")
-    return prompter.confirm(f"Save {what}?", default=not risky)
+        prompter.say(f"These come from a simulation. Say no if {args.config} is meant for a real launcher.")
+    if not prompter.confirm(f"Save {what}?", default=not risky):
+        return False
+    if named and not exists:  # this section marks it as a rehearsal's
+        ConfigFile(args.config).save({"sim.cards": Config().sim.cards})
+    return True
+
+
+def _runs_a_real_launcher(path: Path, exists: bool) -> bool:
+    """It is where a launcher looks, or one has run on it, or it says how a motor is wired and simulates nothing."""
+    if os.path.realpath(path) in map(os.path.realpath, (user_config(), SYSTEM_CONFIG)):
+        return True
+    if not exists:
+        return False
+    file = ConfigFile(path)
+    sections = {key.partition(".")[0] for key in file.stated()}
+    has_run = os.path.exists(state_dir(file.config) / journal_file.NAME)
+    if "sim" in sections:  # then a journal in the usual folder may be another config's
+        return has_run and "state_dir" in sections
+    return has_run or "motor" in sections
 
 
 @contextmanager

@@ -10,17 +10,18 @@ import signal
 import sys
 import threading
 import webbrowser
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from launcher.cli.common import add_url, connect, load_config, local_url
+from launcher.cli.common import add_url, connect, connect_to, load_config, local_url
 from launcher.client import Unreachable
 from launcher.config import Config
-from launcher.config.paths import sounds_folder, state_dir
+from launcher.config.paths import simulator_state, sounds_folder, state_dir
 from launcher.errors import CurableError, UsageError
 from launcher.system import home_name
-from launcher.table import invite
+from launcher.table import invite, rehearsal
 from launcher.table.deck import DECK_SIZE
 
 if TYPE_CHECKING:
@@ -82,16 +83,14 @@ def run(args: argparse.Namespace) -> int:
     config = load_config(args)
     folder = _folder(args, config)
     with ExitStack() as stack:
-        if args.sim:
-            from launcher.cli.simulator import built_in
-
-            args.url = stack.enter_context(built_in(game=args.game))
         try:
-            table = Table(
-                stack.enter_context(locked_match_file(folder)),
-                Soundtrack(Pack(sounds_folder(config), optional=not config.sound.pack)),
-                lambda: args.url or local_url(config),
-            )
+            match_file = stack.enter_context(locked_match_file(folder))
+            pack = Pack(sounds_folder(config), optional=not config.sound.pack)
+            if args.sim:
+                args.url = stack.enter_context(_simulator(folder, game=args.game))
+                rehearsal.link_recordings(sounds_folder(config), folder / "sounds")
+                pack = Pack(folder / "sounds", optional=True)
+            table = Table(match_file, Soundtrack(pack), lambda: args.url or local_url(config))
             access = Access(host, None if is_loopback(host) else _token(folder))
         except OSError as error:
             raise CurableError(
@@ -100,9 +99,7 @@ def run(args: argparse.Namespace) -> int:
         if table.file.warning:
             print(table.file.warning, file=sys.stderr)
         try:
-            with connect(args) as launcher:
-                if args.sim:
-                    launcher.load(DECK_SIZE)
+            connect(args).close()
         except Unreachable as error:
             print(
                 f"{error.message}\nThe table keeps looking for it. To try the page without one, add --sim.",
@@ -115,11 +112,29 @@ def run(args: argparse.Namespace) -> int:
 
 def _folder(args: argparse.Namespace, config: Config) -> Path:
     """The unit's own folder comes before the config's, which is the daemon's and closed to the unit."""
-    if args.state_dir:
-        return Path(args.state_dir)
-    if given := os.environ.get("STATE_DIRECTORY"):
-        return Path(given.partition(":")[0])
-    return state_dir(config) / ("table-sim" if args.sim else "table")
+    named = args.state_dir or os.environ.get("STATE_DIRECTORY", "").partition(":")[0]
+    if not named:
+        return state_dir(config) / (rehearsal.FOLDER if args.sim else "table")
+    if not args.sim:
+        return Path(named)
+    rehearsal.begin_as_copy(Path(named), own := Path(named, rehearsal.FOLDER))
+    return own
+
+
+@contextmanager
+def _simulator(folder: Path, *, game: bool) -> Iterator[str]:
+    """Yield the URL of a simulated launcher, with the settings and the hopper that it had last time."""
+    from launcher.cli.simulator import built_in
+
+    with built_in(state=simulator_state(folder)) as url:
+        with connect_to(url) as launcher:
+            if game:
+                launcher.set(mode="game")
+            if (cards := launcher.status().remaining) is None:
+                launcher.load(DECK_SIZE)
+            else:
+                launcher.sim("reload", cards)
+        yield url
 
 
 def _token(folder: Path) -> str:

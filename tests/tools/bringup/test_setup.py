@@ -277,7 +277,7 @@ def test_a_second_run_keeps_the_rest_and_drops_what_no_longer_fits(bench):
     bench.path.parent.mkdir()
     bench.path.write_text(
         '# den\nname = "den"\n[motor]\nforward = 9 # grey wire\nbackward = false\nstandby = 10\n'
-        '[timing]\nsettle = 0.2\n[safety]\nremote = "button"\n'
+        '[timing]\nsettle = 0.2\n[safety]\nremote = "button"\n[sim]\ncards = 112\n'
     )
     before = bench.path.read_text()
     assert bench.run(typed=DEFAULTS + "y\n\n\n") == 1  # a simulation replaces a file only on a typed yes
