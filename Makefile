@@ -25,7 +25,7 @@ uninstall:
 	scripts/install --uninstall
 
 test: lint
-	@scripts/need mosquitto mosquitto-clients chromium-headless-shell fonts-dejavu-core picocom nodejs npm g++ git openssl \
+	@scripts/need locales mosquitto mosquitto-clients chromium-headless-shell fonts-dejavu-core picocom nodejs npm g++ git openssl \
 		systemd alsa-utils ffmpeg sox sigrok-cli lintian groff-base
 	$(BIN)/pytest --numprocesses 5 --dist loadfile --no-loadscope-reorder
 

@@ -11,6 +11,7 @@ from math import inf
 
 import serial
 
+from launcher.config.values import system_name
 from launcher.daemon.loop import Daemon, Plugin
 from launcher.daemon.transports.line import LineChannel
 from launcher.protocol.codes import Source, WarningKind
@@ -90,7 +91,7 @@ class SerialPort(Plugin):
             self._close_port(self._port)
         try:
             # Opening discards what was waiting in the port, and a new channel has no half line from before.
-            self._port = serial.Serial(self._device, self._baud, timeout=0, exclusive=True)
+            self._port = serial.Serial(system_name(self._device), self._baud, timeout=0, exclusive=True)
             # pyserial's lock binds only those who ask for it.
             fcntl.ioctl(self._port.fileno(), termios.TIOCEXCL)
         except TROUBLE as problem:
