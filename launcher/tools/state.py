@@ -94,7 +94,7 @@ def values_in_effect(config: Config, *, simulated: bool | None = None) -> Values
     """
     preferences = _preferences(config, simulated)
     if _in_use(find_state(config, simulated=simulated)) and (status := _status(config)):
-        running = {key: status.fields[key] for key in Set.lasting} | {"mode": Mode(status.mode)}
+        running: Fields = {key: status.fields[key] for key in Set.lasting} | {"mode": Mode(status.mode)}
         # The config may have changed since the daemon started, and rule out some of them.
         allowed = {key: value for key, value in running.items() if not preferences.refusal(**{key: value})}
         return replace(preferences.values, **allowed)

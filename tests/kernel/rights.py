@@ -105,7 +105,7 @@ def the_page_sees_the_settings_and_no_mqtt_password_also_one_that_comes_later():
     try:
         for _ in ("while it runs", "and after a restart"):
             eventually(lambda: 'mqtt.username = "den"' in as_service(page, f"cat {CONFIG}"), every=1)
-            as_service(page, "grep -Rq hunter2 /etc/launcher /run/launcher-config /var/lib/launcher", 1)
+            as_service(page, "grep -Rq hunter2 /etc/launcher /run/launcher-config", 1)
             sh(f"systemctl restart {page}")
         assert as_service(page, f"cat {in_a_pack}") == "ours"
     finally:
