@@ -7,7 +7,7 @@ import pytest
 from launcher.client import Launcher
 from launcher.cues import Cue, CueName, CueReader, Line
 from launcher.game import Bot, Deal, Match, Play
-from launcher.machine.indicators import LED_DEALING, LED_OWED, LED_STATES, beeps
+from launcher.machine.indicators import LED_FRESH_DECK, LED_OWED, LED_STATES, beeps
 from launcher.protocol.codes import State
 from tests.support.flight import RecordedRig, assert_replays
 
@@ -35,7 +35,7 @@ class Family:
 
     def __init__(self, rig):
         self.rig, self.speaker, self.blanks = rig, CueReader(), 0
-        self.speaker.read("status", {"state": "ready", "mode": "game", "odds": "classic"})
+        self.speaker.read("status", {"state": "ready", "mode": "game", "odds": "classic", "dealing": True})
 
     def does(self, action, *, cards=0, hears=(), then=STEADY):
         rig = self.rig
@@ -72,7 +72,10 @@ class Family:
         self.rig.fix_odds(cards)
         self.blanks += not cards
         outcome = came(cards) if cards else Cue(CueName.BLANK, self.blanks)
-        self.does(self.rig.press, cards=cards, hears=[*WINDING, outcome])
+        fresh = not cards and self.rig.cards_out == 4 * 7
+        self.does(
+            self.rig.press, cards=cards, hears=[*WINDING, outcome], then=LED_FRESH_DECK if fresh else STEADY
+        )
         return cards, cards
 
     def runs_out(self):
@@ -91,21 +94,20 @@ class Family:
         rig.fix_odds(5)
         self.does(rig.press, cards=3, hears=WINDING + JAM, then=LED_STATES[State.JAM])
         self.does(rig.clear_jam, hears=[Cue(CueName.CLEARED), Line.CLEARED, *OWED], then=LED_OWED)
-        return 3, 5
+        return 4, 5  # with the stuck card
 
     def forgets_the_switch(self):
-        """The beam can't tell this from a dead sensor, so nothing is owed, and the player presses afresh."""
         rig = self.rig
         rig.switch_motor(False)
         rig.fix_odds(4)
         self.does(rig.press, hears=[*WINDING, *EMPTY, Line.MOTOR], then=LED_STATES[State.EMPTY])
         rig.switch_motor(True)
-        return self.draws(3)
+        return 0, 4
 
     def changes_the_odds(self):
         self.does(self.rig.open_lid, then=DARK)
         self.does(self.hold, hears=[PRESS, HELD, Cue(CueName.GENTLE), Line.GENTLE], then=DARK)
-        self.does(self.rig.close_lid)
+        self.does(self.rig.close_lid, hears=[Cue(CueName.DEALING), Line.DEALING], then=LED_FRESH_DECK)
         return self.draws(1)
 
 
@@ -119,10 +121,8 @@ def test_a_round_for_four():
     rig = RecordedRig(CONFIG)
     family, table, bot = Family(rig), Match(list("ABCD"), seed=5).deal(), Bot(5)
     rig.wait(1)
-    family.does(family.hold, hears=[PRESS, HELD, Cue(CueName.DEALING), Line.DEALING], then=LED_DEALING)
     for _ in table.hands:
-        family.does(rig.press, cards=7, hears=[PRESS, came(7)], then=LED_DEALING)
-    family.does(family.hold, cards=1, hears=[PRESS, HELD, came(1), Cue(CueName.DEALT), Line.DEALT])
+        family.does(family.hold, cards=7, hears=[PRESS, HELD, Cue(CueName.DEALT)], then=LED_FRESH_DECK)
 
     mishaps = [family.runs_out, family.jams, family.forgets_the_switch, family.changes_the_odds]
     usual, presses = [0, 0, 3, 0, 9, 0, 0, 0, 2, 1], 0
@@ -141,7 +141,7 @@ def test_a_round_for_four():
                 table.make(reaction)
 
     drawn = sum(event.number for event in table.log if event.name in ("pressed", "dealt"))
-    assert (mishaps, rig.replies, rig.cards_out) == ([], [], 4 * 7 + 1 + drawn)
+    assert (mishaps, rig.replies, rig.cards_out) == ([], [], 4 * 7 + drawn - 1)  # one was pulled out
     rig.restart()
     rig.wait(1)
     family.does(rig.open_lid, then=DARK)
@@ -160,15 +160,14 @@ def test_the_odds_of_a_hold_reach_the_disk(launcher_daemon):
 def test_a_trace_starts_from_the_values_and_the_round_in_effect():
     rig = RecordedRig({"lid": {"pin": 22}})
     rig.ask("set mode=game speed=0.7 volume=20")
+    rig.load(3, tell=False)
     rig.press(hold=HOLD)
-    for _ in range(7):
-        rig.press()
+    rig.load(100, tell=False)
+    for hold in (0.1, HOLD, HOLD, HOLD, HOLD):
         rig.wait(0.5)
-    rig.press(hold=HOLD)
-    rig.fix_odds(0, 4)
-    for _ in range(2):
-        rig.press()
-        rig.wait(0.5)
+        rig.press(hold=hold)
+    rig.wait(0.5)
     trace = rig.last()
-    assert (trace.start.gestures.dealing, trace.start.memory.preferences["speed"].value) == (True, 0.7)
+    deck, speed = trace.start.deck, trace.start.memory.preferences["speed"].value
+    assert (deck.fresh, deck.owed, deck.owed_to_hand, speed) == (True, 4, True, 0.7)
     assert_replays(trace)

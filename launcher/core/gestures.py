@@ -15,7 +15,6 @@ This file keeps those facts. `button.py` queues the presses, and the controller 
 
 from dataclasses import dataclass
 from math import inf
-from typing import NamedTuple
 
 from launcher.protocol.codes import Code, LaunchKind
 from launcher.protocol.events import Launched
@@ -23,23 +22,6 @@ from launcher.protocol.events import Launched
 HOLD = 2.0  # seconds
 SURELY_HELD = HOLD + 0.05  # by now, a release from before HOLD would have been believed
 FRESH_AFTER = 60.0  # seconds with no press, if there is no lid switch to show a reload
-
-
-class Gesture(NamedTuple):
-    """In a player's words. `{hand}` stands for the config's `button.hand`."""
-
-    you: str
-    launcher: str
-    needs_lid: bool = False  # a lid switch
-
-
-GESTURES = (
-    Gesture("Press", "It winds up, and throws some cards or none."),
-    Gesture("Press again", "Every press counts."),
-    Gesture("Hold for 2 seconds on a fresh deck", "It throws a hand of {hand}."),
-    Gesture("Press after a jam or a reload", "It throws your missing cards."),
-    Gesture("Hold with the lid open", "It goes on to the next odds.", needs_lid=True),
-)
 
 
 @dataclass(slots=True)
