@@ -5,10 +5,9 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 from enum import StrEnum
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from launcher.client import AsyncLauncher, Event, LauncherError, Status, Unreachable
-from launcher.client.results import StateName
 
 T = TypeVar("T")
 
@@ -71,8 +70,13 @@ class LauncherConnection:
 
     @property
     def dealing(self) -> bool:
-        """Whether the button deals hands by itself, as it does in game mode after a hold."""
+        """In game mode: the deck is fresh, so a hold of the button deals a hand."""
         return bool(self.status and self.status.dealing)
+
+    @property
+    def owed(self) -> int:
+        """In game mode: the cards that the button throws by itself at the next press."""
+        return self.status.owed if self.status else 0
 
     @property
     def has_sensor(self) -> bool:
@@ -101,6 +105,7 @@ class LauncherConnection:
     async def claim(self) -> AsyncIterator[None]:
         """Within the block, a press throws only what the table has asked for. Raises Unreachable."""
         async with AsyncExitStack() as stack:
+            stack.callback(self._outdated.set)  # no event tells that a claim has ended
             try:
                 await stack.enter_async_context(self._connected().claim(CLAIM_SECONDS))
             except Unreachable:
@@ -142,14 +147,13 @@ class LauncherConnection:
             if not self.has_sensor and self._gauge is not None:
                 left = self._gauge - (event.cards or 0)
                 if left < 0:
-                    event = replace(event, cards=self._gauge, code=Alarm.EMPTY.value, uncertain=True)
+                    event = replace(event, cards=self._gauge, code=Alarm.EMPTY.value)
                 self._gauge = left if left >= 0 else None
             self.last_launch, self._empty = event, event.code == Alarm.EMPTY
             if event.code:
                 self._seen_to = None
-            if self.status and event.code in (Alarm.JAM, Alarm.LID_OPEN, Alarm.COOLING):
-                # Known at once: a claim made for want of it would have the button forget its missing cards.
-                self.status = replace(self.status, state=cast(StateName, event.code))
+        elif event.name == "owed" and self.status:
+            self.status = replace(self.status, owed=event.cards or 0)
         return event
 
     async def refresh(self) -> None:

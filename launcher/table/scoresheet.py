@@ -223,9 +223,9 @@ class Scoresheet:
         return sorted(due, key=lambda throw: throw.purpose is Purpose.FIRST_CARD)
 
     def next_throw(self) -> Throw | None:
-        """What a press is to throw now. After a pause or a doubtful count, people have their say first."""
+        """What a press is to throw now. After a pause, people have their say first."""
         due = self.due()
-        if not due or self.paused or self.in_doubt(due[0]) or self.winner() is not None:
+        if not due or self.paused or self.winner() is not None:
             return None
         return due[0]
 

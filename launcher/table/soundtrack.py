@@ -32,7 +32,7 @@ class Soundtrack:
         self._play_cues(self._reader.read(event.name, event.fields))
 
     def heard_status(self, status: Status) -> None:
-        """No event tells the mode that the launcher started in, or that it has forgotten owed cards."""
+        """No event tells how things stood when the table began to listen."""
         self._play_cues(self._reader.read("status", status.fields))
 
     def _play_cues(self, signals: list[Signal]) -> None:

@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from math import inf
 
-from launcher.client import Event
+from launcher.client import Event, what_to_check
 from launcher.cues import Cue, CueName
 from launcher.table.launcher_connection import Alarm, LauncherConnection
 from launcher.table.match_file import MatchFile
 from launcher.table.match_format import PendingThrow, SavedMatch
 from launcher.table.repeats import RepeatFilter
-from launcher.table.scoresheet import Purpose, RoundStage, Scoresheet
+from launcher.table.scoresheet import Purpose, RoundStage, Scoresheet, Throw
 from launcher.table.soundtrack import Soundtrack
 from launcher.table.undo_history import UndoHistory
 
@@ -44,6 +44,8 @@ class Table:
         self.repeats = RepeatFilter(self.history.serial)
         self.connection = LauncherConnection(find_launcher, self.heard, self.heard_status)
         self.flight = LastLaunch()
+        self.check = ""  # what to check after a count in doubt, until play has moved on
+        self._owed_before: int | None = None  # by the events alone, which a status can overtake
         self._looked_at = -inf
         self._watchers: set[asyncio.Event] = set()
         self._writer = ThreadPoolExecutor(1)  # one thread keeps the writes in order
@@ -58,6 +60,18 @@ class Table:
     def watched(self) -> bool:
         """Whether anybody is likely to read what the page says."""
         return time.monotonic() < self._looked_at + WATCHED_SECONDS
+
+    @property
+    def missing(self) -> Throw | None:
+        """The cards that the newest press fell short by, while they are due."""
+        due = self.sheet.due() if self.sheet else []
+        return next((throw for throw in reversed(due) if throw.purpose is Purpose.MISSING), None)
+
+    @property
+    def left_to_the_button(self) -> bool:
+        """The next cards are those that the launcher owes, so it throws them by itself."""
+        throw = self.sheet and self.sheet.next_throw()
+        return bool(self.connection.owed and throw and throw is self.missing)
 
     def wants(self, pending: PendingThrow) -> bool:
         """Whether these are still the cards for the next press."""
@@ -100,6 +114,8 @@ class Table:
     def go_to(self, history: UndoHistory) -> None:
         if _screen(history.sheet) != _screen(self.sheet):
             self.repeats.screen_changed = history.serial
+            if not (history.sheet and history.sheet.stage is RoundStage.PLAY):
+                self.check = ""
         if _is_won(history.sheet) and not _is_won(self.sheet):
             self.soundtrack.play(Cue(CueName.WINNER))
         self.history = history
@@ -149,6 +165,8 @@ class Table:
     def heard_status(self) -> None:
         if status := self.connection.fresh_status:
             self.soundtrack.heard_status(status)
+            if self._owed_before is None:
+                self._owed_before = status.owed
         self.wake()
 
     def heard(self, event: Event) -> None:
@@ -156,6 +174,8 @@ class Table:
         refused = event.code == Alarm.COOLING and not event.cards
         if event.name in ("card", "launched") and not refused:
             self._follow_launch(event)
+        elif event.name == "owed":
+            self._follow_owed(event.cards or 0)
         self.wake()
 
     def _follow_launch(self, event: Event) -> None:
@@ -174,6 +194,29 @@ class Table:
             self._drawn(event)
         elif kind == "owed":
             self._made_up(event)
+        self._note_doubt(event)
+
+    def _note_doubt(self, event: Event) -> None:
+        """With no sensor every count is an estimate, and people know it."""
+        if event.doubt and self.connection.has_sensor:
+            whose = self._dealt_to(event) or self.flight.who
+            self.check = (f"{whose}: " if whose else "") + what_to_check(event.doubt)
+        elif not self.flight.dealt:
+            self.check = ""
+
+    def _dealt_to(self, event: Event) -> str | None:
+        sheet, pending = self.sheet, self.pending
+        if not (sheet and pending and event.id == pending.job):
+            return None
+        players = (throw.player for throw in sheet.throws if throw.account == pending.account)
+        return next((sheet.name(player) for player in players if player is not None), None)
+
+    def _follow_owed(self, cards: int) -> None:
+        """Fewer may be owed with no launch: a stuck card was pulled out, or a program sent `stop`."""
+        before, self._owed_before = self._owed_before, cards
+        sheet, missing = self.sheet, self.missing
+        if sheet and missing and before and cards < before == sheet.short(missing):
+            self.go_to(self.history.after_throw(missing.account, before - cards))
 
     def _drawn(self, event: Event) -> None:
         """Owed presses are ordinary presses, only counted.
@@ -189,10 +232,9 @@ class Table:
 
     def _made_up(self, event: Event) -> None:
         """In game mode, the button has thrown the missing cards of its last draw by itself."""
-        due = self.sheet.due() if self.sheet else []
-        if missing := [throw for throw in due if throw.purpose is Purpose.MISSING]:
+        if missing := self.missing:
             doubt = bool(event.uncertain and (event.code or self.connection.has_sensor))
-            self.go_to(self.history.after_throw(missing[-1].account, event.cards or 0, doubt=doubt))
+            self.go_to(self.history.after_throw(missing.account, event.cards or 0, doubt=doubt))
 
 
 def _is_won(sheet: Scoresheet | None) -> bool:

@@ -13,7 +13,7 @@ from launcher.table.deck import DECK_SIZE
 from launcher.table.launcher_connection import Alarm
 from launcher.table.odds_sender import save_odds
 from launcher.table.repeats import Stamp
-from launcher.table.scoresheet import Scoresheet
+from launcher.table.scoresheet import RoundStage, Scoresheet
 from launcher.table.strict_json import exactly, read, strict_converter
 from launcher.table.table import Table
 from launcher.table.taps import TAPS, AnyTap
@@ -82,6 +82,25 @@ class TapDispatcher:
             )
 
     async def _do(self, tap: AnyTap) -> str | None:
+        before = self._cards_meant()
+        label = await self._carry_out(tap)
+        if isinstance(tap, SheetTap | StartMatch | HistoryTap) and self._connection.owed:
+            (missing, dealing), (was_missing, was_dealing) = self._cards_meant(), before
+            if (was_missing and missing != was_missing) or (dealing and not was_dealing):
+                # People have overruled the launcher, which would still throw what it owes at the next press.
+                with suppress(LauncherError):
+                    await self._connection.ask(lambda launcher: launcher.stop())
+                await self._connection.refresh()
+        return label
+
+    def _cards_meant(self) -> tuple[int, bool]:
+        """How many missing cards are due, and whether the table is dealing."""
+        sheet, missing = self._table.sheet, self._table.missing
+        return sheet.short(missing) if sheet and missing else 0, bool(
+            sheet and sheet.stage is RoundStage.DEAL
+        )
+
+    async def _carry_out(self, tap: AnyTap) -> str | None:
         match tap:
             case SheetTap():
                 return await self._change_sheet(tap)

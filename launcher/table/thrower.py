@@ -43,15 +43,14 @@ class Thrower:
             return True
         if self._closing or not sheet or sheet.winner() is not None:
             return False
-        if not sheet.due():
-            # A press that the page asks for must draw, and not deal a hand. A new claim ends the dealing.
-            return bool(table.watched and sheet.owed() and self._connection.dealing)
+        if not sheet.due() or table.left_to_the_button:
+            return False
         return table.watched or bool(sheet.next_throw() and self._connection.trouble in (None, Alarm.EMPTY))
 
     def _can_throw(self) -> bool:
         """An empty hopper is no bar, as a launcher may learn of a reload only by trying."""
         sheet, status = self._table.sheet, self._connection.status
-        if not (sheet and status and sheet.next_throw()):
+        if not (sheet and status and sheet.next_throw()) or self._table.left_to_the_button:
             return False
         return status.state in ("ready", "empty") or (status.state == "jam" and not self._connection.trouble)
 

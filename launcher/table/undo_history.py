@@ -85,11 +85,6 @@ class UndoHistory:
         history = replace(self, serial=serial, thrown=self._accounts_in_use() | {account: new})
         if sheet := history.draft():
             self._take_in_throws(sheet, since=self.serial)
-            for throw in sheet.throws:
-                if doubt and throw.account == account and not sheet.short(throw):
-                    sheet.point_out(
-                        f"The launcher is not sure of its count. Count {sheet.whose_cards(throw)}."
-                    )
         return replace(history, sheet=sheet)
 
     def undo(self) -> Self:

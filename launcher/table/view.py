@@ -116,17 +116,20 @@ def _launcher(table: Table) -> Json:
     status, trouble = connection.status, connection.trouble
     stopped = trouble and table.sheet and table.sheet.due()
     waiting = status and pending and status.job == pending.job and table.wants(pending)
+    by_itself = status and table.left_to_the_button and not (status.claimed or status.state == "launching")
     return {
         "state": connection.state,
         "trouble": trouble,
         "remaining": connection.remaining,
         "moved": connection.moved,
         "dealing": connection.dealing,
+        "owed": connection.owed,
+        "check": table.check,
         "odds": status.odds if status else None,
         "profiles": status.profiles if status else [],
         "warnings": status.warnings if status else [],
         "simulated": connection.simulated,
         "counted": connection.has_sensor,
-        "armed": bool(waiting and not trouble),  # only now does a press deal
+        "armed": bool((waiting or by_itself) and not trouble),  # only now does a press deal
         "refusal": f"The launcher can't throw: {trouble}." if stopped else "",
     }

@@ -359,19 +359,13 @@ class Family:
         def agrees(state):
             match, launcher = state["match"], state["launcher"]
             name = {number: player["name"] for number, player in enumerate(match["players"])}.get
-            shown = [
-                (name(one["player"]), one["doubt"] or one["count"] - one["got"]) for one in match["throws"]
-            ]
+            shown = [(name(one["player"]), one["count"] - one["got"]) for one in match["throws"]]
             return (
-                len(shown) == len(due)
-                and all(
-                    one == other or (one[0] == other[0] and one[1] is True)
-                    for one, other in zip(shown, due, strict=True)
-                )
+                shown == due
                 and [(name(debt["player"]), debt["left"]) for debt in match["owed"]] == owed
                 and [name(player) for player in match["seating"]] == self.meant.seats
                 and not launcher["trouble"]
-                and (launcher["armed"] or not due or shown[0][1] is True)
+                and (launcher["armed"] or not due)
             )
 
         self.diary.append(f"  due {due}, owed {owed}")
@@ -380,12 +374,7 @@ class Family:
         if match["notice"]:
             assert any(self.held[who] > cards for who, cards in self.meant.hands.items()), match["notice"]
             self.mean("OK")
-        if due and (throw := match["throws"][0])["doubt"]:
-            who, short = self.due()[0]
-            self.ask_for(short, shown=throw["count"] - throw["got"])
-            self.want(who, short)
-            self.check()
-        elif due or owed:
+        if due or owed:
             for phone in self.phones:
                 phone.shows((due or owed)[0][0] or "")
         if not due:

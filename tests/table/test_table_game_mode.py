@@ -30,74 +30,110 @@ def press(launcher, client, cards_out):
     assert launcher.cards_out == cards_out
 
 
-def test_a_hold_on_the_page_begins_dealing_and_the_page_says_so(table, phone, launcher_daemon, client):
+def due(table, cards):
+    table.match(lambda match: [one["count"] - one["got"] for one in match["throws"]] == cards)
+
+
+def test_a_hold_on_the_page_deals_a_hand_and_the_page_shows_what_is_owed(
+    table, phone, launcher_daemon, client
+):
     table.start("--url", launcher_daemon.socket_url).online()
     table.begin(dealt=False)
     one = phone(table)
+    one.shows("hold the button for each hand")
+    launcher_daemon.load(2)
     one.button("Press").hover()
     with one.page.expect_response("**/tap/sim") as held:
         one.page.mouse.down()
         eventually(lambda: client.status().active == ["button"])
         one.page.mouse.up()
     assert held.value.ok, held.value.text()
-    one.shows("The button is dealing")
-    assert launcher_daemon.motor_history == []
-
-    launcher_daemon.load(2)
-    press(launcher_daemon, client, 2)
     one.shows("Out of cards")
+    client.sim("open")
     launcher_daemon.load(50)
+    client.sim("close")
+    one.shows("Press for 5 missing cards")
     press(launcher_daemon, client, 7)
-    one.tap("We dealt by hand")
-    press(launcher_daemon, client, 14)  # they tapped early, and still get their hands
-    one.shows("The button is dealing")
+    one.shows("hold the button for each hand")
     assert table.match()["presses"] == 0
 
 
-def test_after_a_childs_hold_a_forced_press_draws_and_is_no_hand(table, launcher_daemon, client):
+def test_a_forced_press_on_a_fresh_deck_is_a_draw(table, launcher_daemon, client):
     ben_owes_two_presses(table, launcher_daemon)
-    events = client.events(timeout=15)
-    client.sim("hold")
-    dealing = (event.dealing for event in events if event.name == "settings")
-    assert (next(dealing), next(dealing)) == (True, False)
-    eventually(lambda: not client.status().claimed)
+    assert (client.status().dealing, client.status().claimed) == (True, False)
     launcher_daemon.fix_odds(3)
     press(launcher_daemon, client, 3)
     table.match(lambda match: match["presses"])
     assert table.owed() == [("Ben", 1)]
 
 
-def test_a_match_that_was_left_with_presses_owed_lets_the_button_deal(table, launcher_daemon, client):
-    ben_owes_two_presses(table, launcher_daemon, before=NOBODY_LOOKS)
-    client.sim("hold")
-    table.when(lambda state: state["launcher"]["dealing"])
-    press(launcher_daemon, client, 7)
-    table.when(lambda state: state["flight"]["done"])
-    assert table.owed() == [("Ben", 2)]
+def ben_is_six_short(table, launcher, client, **how):
+    ben_owes_two_presses(table, launcher, **how)
+    launcher.fix_odds(8, 1)
+    launcher.load(2)
+    press(launcher, client, 2)
+    due(table, [6])
+    client.sim("open")
+    launcher.load(50)
+    client.sim("close")
+    table.when(lambda state: state["launcher"]["armed"])
 
 
-@pytest.mark.parametrize(("thrower", "jams_at"), [("button", [2, 5]), ("table", [2])])
-def test_missing_cards_come_once_whoever_makes_them_up(table, launcher_daemon, client, thrower, jams_at):
-    """With nobody at the page, a table whose cards are paused leaves the button alone."""
-    ben_owes_two_presses(table, launcher_daemon, before=NOBODY_LOOKS * (thrower == "button"))
-    launcher_daemon.fix_odds(8, 1)
-    for cards_out in jams_at:
-        short = 8 - cards_out
-        launcher_daemon.jam(after=cards_out - launcher_daemon.cards_out)
-        press(launcher_daemon, client, cards_out)
-        table.match(lambda match, short=short: [t["count"] - t["got"] for t in match["throws"]] == [short])
-        if thrower == "button":
-            table.tap("pause")
-        launcher_daemon.clear_jam()
-        if thrower == "button":
-            eventually(lambda: client.status().state == "ready")
-            assert (client.status().owed, client.status().claimed) == (short, False)
-        else:
-            table.armed(1)
-    press(launcher_daemon, client, 8)
-    table.match(lambda match: not match["throws"])
-    assert table.owed() == [("Ben", 1)]
-
+def the_next_press_is_a_draw(table, launcher, client):
+    due(table, [])
     eventually(lambda: not client.status().claimed)
-    press(launcher_daemon, client, 9)
-    assert table.match(lambda match: not match["owed"])["players"][BEN]["cards"] == 9
+    assert (table.owed(), client.status().owed) == ([("Ben", 1)], 0)
+    press(launcher, client, launcher.cards_out + 1)
+    table.match(lambda match: not match["owed"])
+
+
+@pytest.mark.parametrize("before", ["", NOBODY_LOOKS], ids=["watched", "unwatched"])
+def test_the_button_makes_up_missing_cards_once(table, launcher_daemon, client, before):
+    ben_is_six_short(table, launcher_daemon, client, before=before)
+    assert (client.status().owed, client.status().claimed) == (6, False)
+    press(launcher_daemon, client, 8)
+    the_next_press_is_a_draw(table, launcher_daemon, client)
+    assert table.match()["players"][BEN]["cards"] == 9
+
+
+@pytest.mark.parametrize("cards", [0, 4])
+def test_people_overrule_what_the_launcher_owes(table, launcher_daemon, client, cards):
+    ben_is_six_short(table, launcher_daemon, client)
+    table.tap("resume", id=table.match()["throws"][0]["id"], count=cards)
+    if cards:
+        table.armed(1)
+        press(launcher_daemon, client, 2 + cards)
+    the_next_press_is_a_draw(table, launcher_daemon, client)
+
+
+def test_a_new_deal_leaves_nothing_owed_from_the_last(table, launcher_daemon, client):
+    ben_is_six_short(table, launcher_daemon, client)
+    table.tap("redeal")
+    assert client.status().owed == 0
+
+
+def test_a_stuck_card_that_is_pulled_out_is_not_thrown_again(table, launcher_daemon, client):
+    ben_owes_two_presses(table, launcher_daemon)
+    launcher_daemon.fix_odds(8, 1)
+    launcher_daemon.jam(after=2)
+    press(launcher_daemon, client, 2)
+    due(table, [6])
+    launcher_daemon.clear_jam()
+    due(table, [5])
+    table.when(lambda state: state["launcher"]["armed"])
+    press(launcher_daemon, client, launcher_daemon.cards_out + 5)
+    the_next_press_is_a_draw(table, launcher_daemon, client)
+
+
+def test_a_doubt_in_a_deal_says_what_to_check_and_the_deal_goes_on(table, phone, launcher_daemon, client):
+    table.start("--url", launcher_daemon.socket_url).online()
+    table.begin(dealt=False)
+    one = phone(table)
+    one.tap("Deal")
+    table.armed(4)
+    launcher_daemon.hand_in_beam()
+    launcher_daemon.press()
+    one.shows("Jammed")
+    launcher_daemon.hand_in_beam(False)
+    one.shows("Ann: Count the cards.")
+    table.when(lambda state: state["launcher"]["armed"])

@@ -108,12 +108,12 @@ def test_the_deal_goes_left_from_the_dealer_and_ends_with_the_first_card():
     game.refuses("already dealt", "deal")
 
 
-def test_a_hand_in_doubt_waits_for_people_and_then_gets_only_the_rest():
+def test_a_hand_in_doubt_goes_on_by_the_best_count_and_people_can_correct_it():
     game = Game(dealt=False)
     game.tap("deal")
     hand = game.sheet.throws[0]
     game.thrown(3, doubt=True)
-    assert (game.sheet.next_throw(), game.due()[0]) == (None, (ANN, 4))
+    assert (game.sheet.next_throw().player, game.due()[0]) == (ANN, (ANN, 4))
     game.refuses("0 to 7", "resume", id=hand.id, count=8)
     game.refuses("now 4 cards due", "resume", id=hand.id, count=7, due=7)
     game.resume(3)

@@ -61,6 +61,12 @@ OF_VOLTAGE = {
 # By the kind that the launcher gives each warning. Its own words are for a maker with a terminal.
 OF_WARNING = {
     "slow_feed": Problem("The batteries are low", NEW_BATTERIES, Remedy.TEST_THROW),
+    "sticking_cards": Problem(
+        "Cards stick together",
+        "You can play on. Fan and shuffle the deck, and take out bent or sticky cards. "
+        "Switch the motor off, and wipe the roller.",
+        Remedy.TEST_THROW,
+    ),
     "stalled": Problem(
         "The roller stalled",
         "It now runs harder than you chose. Change the batteries, or choose a higher speed.",

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 
-from launcher.client import LauncherError
+from launcher.client import LauncherError, what_to_check
 from launcher.errors import CurableError
 from launcher.table.launcher_screen.lamps import Lamps
 from launcher.table.table import Table
@@ -29,6 +29,7 @@ class Progress:
     code: str | None = None  # the launcher's, if it ended badly
     uncertain: bool = False
     moved: bool = True
+    check: str = ""  # if it is uncertain
 
 
 class TrialThrow:
@@ -86,7 +87,8 @@ class TrialThrow:
             return Progress(Stage.OVER, error.cards, CARDS, error.code, error.uncertain, error.moved)
         finally:
             stopper.cancel()
-        return Progress(Stage.OVER, result.cards, uncertain=result.uncertain)
+        check = what_to_check(result.doubt) if result.uncertain else ""
+        return Progress(Stage.OVER, result.cards, uncertain=result.uncertain, check=check)
 
     async def _stop_when_unwanted(self, job: str) -> None:
         await self._table.until(lambda: not self._wanted or self._obstacle())

@@ -33,7 +33,8 @@ export function instruction() {
   if (page.locked) return urgent("trouble", "This phone is not in yet", "Scan the table's code.");
   if (!page.connected) return urgent("trouble", "Looking for the table…", "Check the Wi-Fi. Taps don't count until it is back.");
   const { match, launcher } = page.state;
-  if (launcher.dealing) return launcher.trouble ? inTrouble(launcher) : buttonDeals(match);
+  const playing = !match || (match.winner === null && !match.throws.length && !match.tally);
+  if (launcher.owed && playing) return launcher.trouble ? inTrouble(launcher) : buttonOwes(launcher);
   if (!match) return calm("Game night!", ["You hold the cards. This page keeps score. ", AIM]);
   if (match.winner !== null) return calm(`${nameOf(match.winner)} wins!`, "What a game.");
   const pressing = match.throws.length || match.owed.length || (match.stage === "play" && !match.counting);
@@ -42,9 +43,9 @@ export function instruction() {
   if (notice) {
     return urgent("trouble", "Check this first", notice, button("noted", "OK", () => tap("noted", { notice }), "", { aim: notice }));
   }
-  if (match.armed) return pressForCards(match.throws[0], match.stage, launcher);
+  if (match.armed) return withCheck(pressForCards(match.throws[0], match.stage, launcher));
   if (match.throws.length) return cardsDue(match.throws[0]);
-  if (match.owed.length) return pressesOwed(match.owed, match.seating);
+  if (match.owed.length) return withCheck(pressesOwed(match.owed, match.seating));
   if (match.tally?.winner === null) return calm("Who went out?", "Tap the player with no cards left.");
   if (match.tally) return calm("Count the cards", "Tap a hand. Everyone can count their own, on their own phone.");
   if (match.stage === "shuffle" && match.holding.length) {
@@ -53,20 +54,21 @@ export function instruction() {
       button("gathered", "We gathered them in", () => tap("redeal"), "ghost"));
   }
   if (match.stage === "shuffle") {
-    return calm(`${nameOf(match.dealer)} deals`, "Shuffle all 112 cards, load them face down, and close the launcher.");
+    const byButton = launcher.dealing && " Tap Deal, or hold the button for each hand.";
+    return withCheck(calm(`${nameOf(match.dealer)} deals`, ["Shuffle all 112 cards, load them face down, and close the launcher.", byButton]));
   }
-  return calm("Play on!", "Can't go? Just press once.", [
+  return calm("Play on!", launcher.check || "Can't go? Just press once.", [
     button("gauge", launcher.remaining === null ? "Hopper: not counted" : `Hopper: ${some(launcher.remaining, "card")}`,
       () => open(hopper), "ghost", { aim: "gauge" }),
     launcher.odds && button("odds-gauge", `Odds: ${launcher.odds}`, () => open(odds), "ghost", { aim: "odds" }),
   ]);
 }
 
-// In game mode, after a hold. The launcher's own lights and voice lead the way, and the table counts no hand.
-function buttonDeals(match) {
-  const then = match?.stage === "shuffle" && match.winner === null ? " Then tap “We dealt by hand”." : "";
-  return urgent("press", "The button is dealing", `Each press throws a hand. To end that, hold it again.${then}`);
-}
+// A doubt never holds up the game. What to check takes the place of the small print.
+const withCheck = (said) => ({ ...said, detail: page.state.launcher.check || said.detail });
+
+// In game mode, for a hand or a draw that the table did not count.
+const buttonOwes = ({ owed }) => withCheck(urgent("press", `Press for ${some(owed, "missing card")}`, AIM));
 
 const inTrouble = (launcher) => urgent("trouble", ...troubleWords(launcher), cure(launcher));
 

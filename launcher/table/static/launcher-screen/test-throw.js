@@ -47,10 +47,10 @@ function testThrow(_, state) {
 }
 testThrow.onleave = cancel;
 
-function outcome({ cards, wanted, code, uncertain, moved }) {
+function outcome({ cards, wanted, code, uncertain, moved, check }) {
   if (!moved) return ["Nothing came out", NOTHING_MOVED];
   const count = uncertain ? `About ${some(cards, "card")} came out` : cards ? `${some(cards, "card")} came out` : "No cards came out";
   if (code) return [count, ENDED_BY[code] ?? "The launcher stopped answering. Try again."];
-  if (uncertain) return [count, `The launcher is not sure. Count them: there should be ${wanted}.`];
+  if (uncertain) return [count, `${check} There should be ${wanted}.`];
   return [count, cards === wanted ? "That is right. Put them back in the deck." : `There should be ${wanted}. Try a few more times: it learns when to stop.`];
 }
