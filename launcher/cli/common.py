@@ -12,11 +12,12 @@ from urllib.parse import quote
 from launcher import config as configs
 from launcher.config import Config
 from launcher.config.paths import listening_socket, sim_config, socket_candidates
-from launcher.errors import UsageError
+from launcher.errors import CurableError, UsageError
 from launcher.system import is_unix
 
 if TYPE_CHECKING:
     from launcher.client import Launcher
+    from launcher.core.preferences import Values
 
 NARROWEST = 20
 SHELL_COMMAND = re.compile(r"\bsudo [^,\n]*|(?<=[Rr]un: )[^,\n]*")
@@ -56,6 +57,18 @@ def owns_terminal() -> bool:
 
 def load_config(args: argparse.Namespace) -> Config:
     return configs.load(configs.find(args.config))
+
+
+def in_effect(config: Config) -> "Values":
+    """The settings in effect, for a command that can do with the config's where those can't be read."""
+    from launcher.core.preferences import Preferences
+    from launcher.tools.state import values_in_effect
+
+    try:
+        return values_in_effect(config)
+    except CurableError as problem:
+        print(f"This goes by the config alone. {problem}", file=sys.stderr)
+        return Preferences(config.settings(), None).values
 
 
 def rehearsed_config(args: argparse.Namespace) -> Path | None:

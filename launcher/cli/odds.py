@@ -1,11 +1,8 @@
 import argparse
 import json
-import sys
 
-from launcher.cli.common import load_config
-from launcher.config import Config
-from launcher.errors import CurableError, UsageError
-from launcher.system import is_unix
+from launcher.cli.common import in_effect, load_config
+from launcher.errors import UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     config = load_config(args)
-    settings, name = config.settings(), (args.profile or _in_effect(config)).lower()
+    settings, name = config.settings(), (args.profile or in_effect(config).odds).lower()
     if name not in settings.profiles:
         raise UsageError(f"There are no odds called {name!r}. Use one of {', '.join(settings.profiles)}.")
     odds = settings.profiles[name]
@@ -42,14 +39,3 @@ def run(args: argparse.Namespace) -> int:
     limit = "" if odds.max_blanks is None else f" At most {odds.max_blanks} blanks in a row."
     console.print(f"{name}: {1 - shares[0]:.0%} of presses fire; {mean:.2f} cards a press.{limit}", chart)
     return 0
-
-
-def _in_effect(config: Config) -> str:
-    if is_unix():  # or no daemon runs here
-        from launcher.tools.state import values_in_effect
-
-        try:
-            return values_in_effect(config).odds
-        except CurableError as problem:
-            print(f"These are the config's odds. {problem}", file=sys.stderr)
-    return config.settings().profile

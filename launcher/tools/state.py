@@ -1,6 +1,5 @@
 """Reads what the daemon keeps: its settings, history and traces. It is the one that other commands would talk to."""
 
-import fcntl
 import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -27,6 +26,7 @@ from launcher.protocol.codes import Mode
 from launcher.protocol.events import Launched
 from launcher.protocol.render import Fields
 from launcher.protocol.requests import Set
+from launcher.system import is_unix
 from launcher.trace_reader import BadTrace, Trace
 
 JOIN_THE_GROUP = "If it is the service's, run: sudo usermod -aG gpio $USER, then log in again."
@@ -71,6 +71,10 @@ def _has_journal(state: Path) -> bool:
 
 def _in_use(state: Path) -> bool:
     """A daemon locks its folder. One that starts just now tries again, so this look can't keep it out."""
+    if not is_unix():
+        return False
+    import fcntl
+
     with suppress(OSError):
         folder = os.open(state, os.O_RDONLY | os.O_DIRECTORY)
         try:

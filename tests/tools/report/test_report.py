@@ -103,7 +103,7 @@ def test_it_works_on_a_new_machine_and_spares_other_files(site):
     assert "Can't read" in members(site.folder / "r.zip")["config.toml"]
     site.configure()
     assert main(["report", str(site.config)]) == 2
-    assert configs.load(site.config).state_dir == site.state
+    assert configs.load(site.config).state_dir == site.folder / "state"
 
 
 def test_a_short_password_spoils_no_word_and_a_port_is_no_password(tmp_path):
