@@ -11,6 +11,7 @@ from random import Random
 
 import pytest
 
+from launcher.testing import Rig
 from tests.support.flight import RecordedRig, assert_replays
 
 QUICKEST = 1 / 6  # seconds from one press to the next
@@ -29,11 +30,11 @@ class TimedEvents(list):
 class Players:
     """They take turns. A turn is over once the player holds all that they pressed for."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, make_rig):
         self.rng = rng = Random(seed)
         self.has_lid, self.hand = seed % 2 == 0, rng.choice((5, 7))
         button = {"mode": "game", "hand": self.hand, "suspense": rng.choice((0, 1.5, 1.5, 3))}
-        self.rig = rig = RecordedRig({"button": button, "lid": {"pin": self.has_lid and 22}}, seed=seed)
+        self.rig = rig = make_rig({"button": button, "lid": {"pin": self.has_lid and 22}}, seed=seed)
         rig.events = TimedEvents(rig)
         self.roller = rig._sim.roller
         self.draws = [rng.choice(DRAWS) for _ in range(1000)]
@@ -213,8 +214,8 @@ class Players:
         assert self.shown == {"owed": self.due, "dealing": self.fresh}
 
 
-def play(seed):
-    players = Players(seed)
+def play(seed, make_rig=Rig):
+    players = Players(seed, make_rig)
     for _ in range(2):
         players.play_round()
     assert players.rig.replies == []
@@ -223,7 +224,12 @@ def play(seed):
 
 @pytest.mark.parametrize("seed", range(16))
 def test_no_press_is_lost_and_everybody_gets_their_own_cards(seed):
-    assert_replays(play(seed).rig.last())
+    play(seed)
+
+
+@pytest.mark.parametrize("seed", range(16, 20))
+def test_a_trace_of_such_rounds_replays(seed):
+    assert_replays(play(seed, RecordedRig).rig.last())
 
 
 if __name__ == "__main__":

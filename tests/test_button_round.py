@@ -9,7 +9,7 @@ from launcher.cues import Cue, CueName, CueReader, Line
 from launcher.game import Bot, Deal, Match, Play
 from launcher.machine.indicators import LED_FRESH_DECK, LED_OWED, LED_STATES, beeps
 from launcher.protocol.codes import State
-from tests.support.flight import RecordedRig, assert_replays
+from tests.support.flight import RecordedRig, as_trace, assert_replays
 
 LED, BUZZER, HOLD = 12, 13, 2.3
 CONFIG = {
@@ -171,3 +171,17 @@ def test_a_trace_starts_from_the_values_and_the_round_in_effect():
     deck, speed = trace.start.deck, trace.start.memory.preferences["speed"].value
     assert (deck.fresh, deck.owed, deck.owed_to_hand, speed) == (True, 4, True, 0.7)
     assert_replays(trace)
+
+
+def test_a_trace_does_not_begin_in_the_middle_of_a_press():
+    def blank(rig):
+        rig.fix_odds(0, 2)
+        rig.press(settle=False)
+        return rig
+
+    rehearsal, rig = blank(RecordedRig(CONFIG)), blank(RecordedRig(CONFIG))
+    rehearsal.settle()
+    rig.press_in(rehearsal.now - rig.now - 0.005)  # down as the blank ends, and believed after it
+    rig.wait(5)
+    assert rig.cards_out == 2
+    assert_replays(as_trace(rig.buffer.last_launches()[-1:]))

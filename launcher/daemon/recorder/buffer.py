@@ -92,11 +92,16 @@ class StepBuffer:
             self._add(None)
         if vital or len(segment.steps) < self._most_steps:
             self._add(HeldStep(now, given, outputs))
-        job_is_over = (
-            segment.has_launch and self._pins is MotorState.COAST and self._machine.controller.at_rest
-        )
+        job_is_over = segment.has_launch and self._pins is MotorState.COAST and self._can_restart_here()
         if job_is_over or (len(segment.steps) >= SEGMENT_STEPS and not self.driving):
             self._next_segment()
+
+    def _can_restart_here(self) -> bool:
+        """Not while the button's last edge is still in doubt, as a replay from there would miss that press."""
+        controller = self._machine.controller
+        return (
+            controller.at_rest and controller.button.switch.active == self._machine.sensors.levels["button"]
+        )
 
     def _add(self, step: HeldStep | None) -> None:
         self._open.steps.append(step)
