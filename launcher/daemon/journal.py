@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,6 +22,11 @@ REST_AFTER = 5.0  # with no write, before the -wal is folded into the file
 TROUBLE = (OSError, sqlite3.Error, UnicodeDecodeError, Damaged, Newer)  # SQLite's messages quote the file
 
 log = logging.getLogger(__name__)
+
+
+def _idle_time() -> float:
+    """A clock that stands while we compute. A Pi Zero's work on a full journal is no fault of its disk."""
+    return time.monotonic() - time.process_time()
 
 
 class Journal:
@@ -52,7 +58,9 @@ class Journal:
 
     def recall(self) -> Memory:
         """Wait a moment for what the last run left. Call it once, before any `save`."""
-        opened = self._opened.wait(OPEN_WAIT)
+        ends = _idle_time() + OPEN_WAIT
+        while not (opened := self._opened.wait(0.1)) and _idle_time() < ends:
+            pass
         memory = self._memory
         if memory is None:
             self._detached = True

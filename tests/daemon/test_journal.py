@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from launcher.core.messages import Save, Ticket, Totals
+from launcher.core.messages import Memory, Save, Ticket, Totals
 from launcher.daemon import journal_file
 from launcher.daemon.journal import Journal
 from launcher.protocol.codes import Source
@@ -157,6 +157,20 @@ def test_a_format_1_journal_opens_whole(site, file):
         "replayed": True,
     }
     assert "socket   2 of 2   id=a" in site.cli("history").stdout
+
+
+def test_a_slow_processor_is_not_taken_for_a_stalled_disk(tmp_path, monkeypatch):
+    def read_slowly(_path):
+        ends = time.thread_time() + 0.3
+        while time.thread_time() < ends:
+            pass
+        return Memory(Totals(5))
+
+    monkeypatch.setattr(journal_file, "read_memory", read_slowly)
+    monkeypatch.setattr("launcher.daemon.journal.OPEN_WAIT", 0.1)
+    monkeypatch.setattr(time, "monotonic", time.process_time)  # so that a busy machine adds no idle time
+    with closing(Journal(tmp_path, print)) as journal:
+        assert (journal.recall().totals.cards, journal.warnings) == (5, [])
 
 
 def test_the_journal_is_bounded(tmp_path):
