@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
-from launcher.cli.common import add_url, connect_to, load_config, local_url, wrapped
+from launcher.cli.common import add_url, connect_to, in_effect, load_config, local_url, wrapped
 from launcher.client import Launcher, Unreachable
 from launcher.config.paths import sounds_folder
 from launcher.cues import EVERY_CUE, LEVELS, WINDUP, WINDUP_OVER, Cue, CueReader, Fields, Line, Signal
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
     sys.setswitchinterval(0.001)  # the player's thread must not wait long for those that load
     pack = Pack(sounds_folder(config), optional=not config.sound.pack)
     with suppress(KeyboardInterrupt), Player(pack, config.sound.device, _say) as player, pack.watched(_say):
-        player.volume = config.sound.volume
+        player.volume = in_effect(config).volume if args.demo else config.sound.volume
         threading.Thread(target=make_builtin, daemon=True).start()
         pack.was_read.wait(None if args.demo else FOLDER_WAIT)
         if args.demo:
