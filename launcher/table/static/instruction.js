@@ -43,7 +43,7 @@ export function instruction() {
   if (notice) {
     return urgent("trouble", "Check this first", notice, button("noted", "OK", () => tap("noted", { notice }), "", { aim: notice }));
   }
-  if (match.armed) return withCheck(pressForCards(match.throws[0], match.stage, launcher));
+  if (match.armed) return pressForCards(match.throws[0], match.stage, launcher);
   if (match.throws.length) return cardsDue(match.throws[0]);
   if (match.owed.length) return withCheck(pressesOwed(match.owed, match.seating));
   if (match.tally?.winner === null) return calm("Who went out?", "Tap the player with no cards left.");
@@ -98,11 +98,11 @@ function pressForCards(due, stage, launcher) {
   const pause = (label) => button("pause", label, () => tap("pause"), "ghost");
   if (stage !== "deal" || what === "missing" || got) {
     const how = launcher.armed ? "The next press throws them." : "One moment…";
-    return urgent("press", isDue(due), how, [pause("Another number"), noMore(due)]);
+    return urgent("press", isDue(due), [how, launcher.check && ` ${launcher.check}`], [pause("Another number"), noMore(due)]);
   }
   if (!launcher.armed) return urgent("press", "One moment…", "Waiting for the launcher.", pause("Pause"));
-  if (what === "first") return urgent("press", "Press for the first card", "Aim at the middle, then turn it face up.", pause("Pause"));
-  return urgent("press", `${nameOf(player)}, press for ${some(count, "card")}`, AIM, pause("Pause"));
+  if (what === "first") return urgent("press", "Press for the first card", launcher.check || "Aim at the middle, then turn it face up.", pause("Pause"));
+  return urgent("press", `${nameOf(player)}, press for ${some(count, "card")}`, launcher.check || AIM, pause("Pause"));
 }
 
 // Only people can see the hand, so they have the last word on how many.

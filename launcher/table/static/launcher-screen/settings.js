@@ -9,7 +9,7 @@ import { beginTestThrow } from "./test-throw.js";
 const VOLUMES = [0, 20, 40, 60, 80, 100];
 export const MODES = {
   plain: { name: "plain", does: "A press throws at once, or throws nothing." },
-  game: { name: "game", does: "A press winds up first. Hold the button for two seconds to deal: each press then throws a hand." },
+  game: { name: "game", does: "A press winds up first. Hold the button for two seconds on a fresh deck, and it deals you a hand." },
 };
 
 export const volumeInWords = (level = null) => (level === null ? null : level ? `${level}%` : "silent");
