@@ -13,7 +13,7 @@ from launcher.core.gestures import HOLD
 PATH = Path(__file__).parents[1] / "docs" / "table-card.svg"
 WIDTH, HEIGHT = 186, 255  # mm: inside a printer's margins on both A4 and Letter
 BANNER, STRIP, GAP, STEP = 20, 44, 3, 45.5
-COUNT_TO = ceil(HOLD) + 1  # children count fast
+COUNT_TO = ceil(HOLD / 0.4)  # children count fast: a short hold is a draw, and a long one does no harm
 INK, WHITE, GREY, SKIN = "#23262f", "#fff", "#c9ced8", "#eebd92"
 RED, YELLOW, GREEN, BLUE, PURPLE, ORANGE = "#d92d27", "#ffd23c", "#1f8a44", "#1d66c1", "#6b46ad", "#c75300"
 STYLE = f"""
@@ -179,7 +179,10 @@ DEAL = (
         "Put the rest in.", "Shut the lid.",
         at(18, 24, launcher(lid_open=True)), at(29, 5, stack()), at(27, 10.5, arrow(BLUE), turn=110, scale=0.9),
     ),
-    step("Hold it down.", f"Count to {COUNT_TO}. Let go.", at(13, 21, press()), at(34, 15, clock(COUNT_TO))),
+    step(
+        "Hold it down. Count", f"slowly to {COUNT_TO}. Let go.",
+        at(13, 21, press()), at(34, 15, clock(COUNT_TO)),
+    ),
     step(
         "Take your cards.", "Who is next?",
         at(14, 12, fan(7), scale=1.15), at(36, 13, child(), scale=1.1),

@@ -17,3 +17,12 @@ def test_it_fits_the_paper_with_margins_of_12_mm(paper):
     width, height = (float(page.get(side).removesuffix("mm")) for side in ("width", "height"))
     assert width <= paper[0] - 24
     assert height <= paper[1] - 24
+
+
+@pytest.mark.launcher(config='button.mode = "game"')
+@pytest.mark.parametrize("seconds_a_number", [0.45, 1, 2.5])
+def test_a_child_who_counts_as_the_card_says_gets_a_hand(launcher_rig, seconds_a_number):
+    launcher_rig.fix_odds(0)
+    launcher_rig.wait(1)
+    launcher_rig.press(hold=table_card.COUNT_TO * seconds_a_number)
+    assert launcher_rig.cards_out == 7
