@@ -150,6 +150,7 @@ class CueReader:
         self._counted = True  # with no sensor every count is uncertain, which is not worth saying
         self._winding = False
         self._after_blank = False
+        self._in_request = False  # a request has launched, and the state has not moved on since
         self._battery_reminder_in = 0
 
     def read(self, name: str, fields: Fields) -> list[Signal]:
@@ -206,6 +207,7 @@ class CueReader:
     def _launched(self, fields: Fields) -> list[Signal]:
         code, cards = fields.get("code"), fields["cards"]
         self._battery_reminder_in -= 1
+        self._in_request = fields.get("source", "button") != "button"
         if _is_blank(fields):
             return [*FAULTS[self._fault]] if self._fault else [_capped(CueName.BLANK, fields["blanks"])]
         self._fault = code if code in FAULTS else None
@@ -229,13 +231,15 @@ class CueReader:
         if state == "launching":
             return []
         before, self._state = self._state, state
+        after_request, self._in_request = self._in_request, False
         signals: list[Signal] = []
         if state == "ready":
             if self._fault == "jam":
                 signals += self._announce(CueName.CLEARED, Line.CLEARED)
             elif before == "lid_open":
                 signals += self._call_to_deal()
-            signals += self._announce(CueName.OWED, Line.OWED) if self.owed else []
+            if self.owed and not after_request:  # a program's player would take the call for their own
+                signals += self._announce(CueName.OWED, Line.OWED)
         elif state == "waiting":
             # The same player is still at the button after a blank, and a call would spoil the suspense.
             signals += [] if before == "waiting" and self._after_blank else [Cue(CueName.YOUR_PRESS)]
