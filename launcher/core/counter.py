@@ -19,7 +19,7 @@ class Counter:
     """A card counts when its shadow ends while the roller turns forward.
 
     A beam that is blocked when first seen may hold a card, or may read the wrong way round. That stays open until
-    the beam is clear with no card near it: after a hand has moved them, or once the hopper is empty.
+    a hand has moved the cards and left the beam clear, or the feeder sees which level is a card.
     """
 
     def __init__(self, blocked: bool, maybe_inverted: bool = False) -> None:
@@ -69,11 +69,14 @@ class Counter:
         return self.cards + (likely != self.beam.last and not likely.blocked and self.is_forward(likely))
 
     @property
-    def in_doubt(self) -> bool:
+    def maybe_one_off(self) -> bool:
+        """The wrong way round, it counts cards as they come. That differs only if one more came than left."""
+        return self.maybe_inverted and self._began_blocked != self.beam.last.blocked
+
+    @property
+    def noisy(self) -> bool:
         """Ask at rest, when the last chatter is over."""
-        # The wrong way round, it counts cards as they come. That differs only if one more came than left.
-        off_by_one = self.maybe_inverted and self._began_blocked != self.beam.last.blocked
-        return off_by_one or self._too_fast or len(self.beam.strays_since(self._launched_at)) >= 2
+        return self._too_fast or len(self.beam.strays_since(self._launched_at)) >= 2
 
     def unreadable(self, now: float) -> bool:
         """There is too much noise to see cards through."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import exp, log, sqrt
 from operator import mul
 from typing import Self
@@ -31,7 +32,7 @@ def _bounded(values: Vector) -> list[float]:
     return values
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Estimate:
     """The figures on the filter's own scales, with their covariance."""
 
@@ -42,7 +43,7 @@ class Estimate:
     def of(cls, figures: Figures, errors: Figures) -> Self:
         return cls(_bounded(_scaled(figures)), [[0.0] * len(errors)] * len(errors)).loosened(errors)
 
-    @property
+    @cached_property
     def figures(self) -> Figures:
         return Figures(*[unscale(value) for unscale, value in zip(UNSCALE, self.values, strict=True)])
 
@@ -63,7 +64,11 @@ class Estimate:
 
     def loosened_along(self, direction: Vector, error: float) -> Self:
         """The figures may have changed together."""
-        return type(self)(self.values, self._plus(direction, error**2))
+        rows = [
+            [cell + error**2 * down * across for cell, across in zip(row, direction, strict=True)]
+            for row, down in zip(self.covariance, direction, strict=True)
+        ]
+        return type(self)(self.values, rows)
 
     def slopes(self, quantity: Callable[[Figures], float], value: float) -> list[float]:
         """How a quantity, which has this value now, changes with each figure."""
@@ -80,17 +85,19 @@ class Estimate:
         """Of a quantity that depends on the figures with these slopes."""
         return max(0.0, _dot(slopes, [_dot(row, slopes) for row in self.covariance]))
 
-    def corrected(self, slopes: Vector, miss: float, variance: float) -> Self:
-        """After a measurement that should have been 0 and was `miss`, with this variance in all."""
-        pulls = [_dot(row, slopes) for row in self.covariance]
-        values = [value - pull * miss / variance for value, pull in zip(self.values, pulls, strict=True)]
-        return type(self)(_bounded(values), self._plus(pulls, -1 / variance))
+    def corrected(self, slopes: Vector, miss: float, variance: float, drift: Sequence[Vector]) -> Self:
+        """After a measurement that should have been 0 and was `miss`, with this variance in all.
 
-    def _plus(self, vector: Vector, weight: float) -> list[list[float]]:
-        return [
-            [cell + weight * down * across for cell, across in zip(row, vector, strict=True)]
-            for row, down in zip(self.covariance, vector, strict=True)
+        `drift` is the covariance of how the figures may change before the next one.
+        """
+        pulls = [_dot(row, slopes) for row in self.covariance]
+        gains = [pull / variance for pull in pulls]
+        values = [value - gain * miss for value, gain in zip(self.values, gains, strict=True)]
+        covariance = [
+            [cell + more - gain * pull for cell, more, pull in zip(row, drifts, pulls, strict=True)]
+            for row, drifts, gain in zip(self.covariance, drift, gains, strict=True)
         ]
+        return type(self)(_bounded(values), covariance)
 
 
 def _dot(one: Vector, other: Vector) -> float:

@@ -1,10 +1,10 @@
 """What `status` says about the beam and the feed."""
 
 from launcher.core.feeder import Feeder
+from launcher.core.learned import SLOW
 from launcher.protocol.codes import WarningKind
 from launcher.protocol.replies import StatusWarning
 
-SLOW = 0.77
 REMEMBERED = 5  # launches
 RESTLESS = StatusWarning(
     WarningKind.RESTLESS_BEAM,
@@ -20,6 +20,11 @@ INVERTED = StatusWarning(
     "The beam read blocked before any card was thrown, so a count may be one off. If a card is in the slot, take "
     "it out. If none is, counter.blocked in the config is the wrong way round.",
 )
+STICKING = StatusWarning(
+    WarningKind.STICKING_CARDS,
+    "Cards often stick together, so counts are often in doubt. Fan the deck, take out cards that are bent or sticky, "
+    "and wipe the roller with a damp cloth while the motor is switched off.",
+)
 
 
 def feed_warnings(feeder: Feeder, set_speed: float, now: float) -> list[StatusWarning]:
@@ -30,13 +35,15 @@ def feed_warnings(feeder: Feeder, set_speed: float, now: float) -> list[StatusWa
         warnings.append(INVERTED)
     if feeder.launches_since_extra < REMEMBERED:
         warnings.append(EXTRA_CARDS)
-    if feeder.speed != set_speed:
+    if (believed := feeder.learner.believed) and believed.pairs.often:
+        warnings.append(STICKING)
+    if feeder.power.too_low:
         text = (
-            f"The roller stalled at motor.speed {set_speed:g}, so it runs at {feeder.speed:g} until a restart. "
+            f"The roller stalled at motor.speed {set_speed:g}, so it gets more power. "
             "Change the batteries, or raise motor.speed."
         )
         warnings.append(StatusWarning(WarningKind.STALLED, text))
-    elif (strength := feeder.strength or 1) < SLOW:
+    elif (strength := feeder.last_strength or 1) < SLOW:
         text = (
             f"The feed has slowed to {strength:.0%} of its speed. Change the batteries or clean the roller. "
             "If the motor is new, run launcher calibrate."

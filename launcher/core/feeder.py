@@ -1,23 +1,29 @@
 """Runs the roller until enough cards have left, and leaves it at rest. One launch at a time."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from enum import StrEnum
 from math import inf
 
 from launcher.core import planner
 from launcher.core.beam import LATEST_EDGE, Change
 from launcher.core.counter import Counter
-from launcher.core.learned import Learned
+from launcher.core.doubt import doubts
+from launcher.core.gauge import Gauge
+from launcher.core.launch import Launch
+from launcher.core.learned import SLOW, Figures, Learned
 from launcher.core.learner import Learner
 from launcher.core.messages import Driven, Edge, MotorState
 from launcher.core.motion import KICK, Run
-from launcher.core.planner import Blind, Pace, Plan
+from launcher.core.planner import Blind, Plan
+from launcher.core.power import Power
 from launcher.core.settings import Settings
 from launcher.core.tracker import Tracker
-from launcher.protocol.codes import Code
+from launcher.protocol.codes import Code, Doubt
 
 TRIES = 3  # for each card
-KEEP_POWER = 2  # launches in a row that needed more power, for it to be kept
+DISTRUST = 3  # of launches that fail in a row, every third does not give up by what was learned
+WELL_KNOWN = 0.05  # a pitch's error, for the gauge to take it
+LEARNERS = 4  # what was learned at this many speeds is kept until a restart
 LONGEST_REVERSE = 0.5
 LONGEST_BRAKE = 0.28
 LONGEST_SETTLE = 2.0  # a beam that is still changing after this can't be believed
@@ -53,27 +59,6 @@ BACKWARD = (Phase.REVERSING, Phase.SETTLING_BACK)
 DRIVING = {Phase.FEEDING: MotorState.FORWARD, Phase.REVERSING: MotorState.REVERSE}
 
 
-@dataclass(slots=True)
-class Launch:
-    """One launch so far. Once the feeder is idle again, this is its result."""
-
-    wanted: int
-    ends: float
-    speed: float
-    pace: Pace
-    timed: bool = False  # by `pace`, as there is no beam to count with
-    cards: int = 0
-    pairs: int = 0  # each adds a card to those that the counter saw
-    fault: Code | None = None
-    uncertain: bool = False
-    saw_change: bool = False
-    runs: list[Run] = field(default_factory=list)  # those that have ended
-    blind: Blind = field(default_factory=Blind)
-    stalls: int = 0  # since the last card
-    stuck: bool = False  # the present shadow has outlasted a stall
-    timely: bool = True  # the present shadow or gap has met no stall, and lost no edge
-
-
 class Feeder:
     """The phases of a launch. It ends one, or changes direction, only once the roller has had time to rest."""
 
@@ -81,12 +66,12 @@ class Feeder:
         self, settings: Settings, blocked: bool, learned: Learned | None = None, speed: float | None = None
     ) -> None:
         self.phase = Phase.IDLE
-        self.speed = speed or settings.speed  # for the next launch; raised if the roller keeps stalling at it
+        self.power = Power(speed or settings.speed)
         self.learner = Learner(settings, self.speed, learned)
         seen_before = learned and learned.blocked == settings.blocked
         self.counter = Counter(blocked, learned.maybe_inverted if learned and seen_before else blocked)
-        self.tracker = Tracker(self.learner)  # on another learner while a launch has extra power
-        self.launch = Launch(0, inf, self.speed, planner.pace(settings, self.learner, between_cards=False))
+        self.tracker = Tracker(self.learner)
+        self.launch = Launch(0)
         self.launches_since_extra = inf  # since one threw more cards than were wanted
         self._settings = settings
         self._entered = self._now = -inf
@@ -94,20 +79,53 @@ class Feeder:
         self._powered = False  # by the pins, which may lag behind our orders
         self._power_ended = inf
         self._wait_for_rest = 0.0  # seconds from the last cut
-        self._needed_power = 0  # launches in a row
+        self._saved = learned
+        self._learners = {self.speed: self.learner}
+        self._gauge = Gauge(learned.best_pitches if learned else {})
+        if self.learner.calibration:
+            self._gauge.begin_at(self.learner.basis, self.learner.calibration.pitch)
+        self.last_strength = self.strength  # at whichever speed it was last measured
+        self._gauged_at = self.speed
+        self._failures = 0  # launches in a row
+        # While the sensor may read the wrong way round: the first run ever, and the change that ended its shadow.
+        self._is_first_run = blocked and not seen_before
+        self._first_shadow: tuple[Run, Change] | None = None
+        self._tried_reverse = False
+        # Of the present launch
+        self._ends = inf
+        self._pace = planner.pace(settings, self.learner, between_cards=False)
+        self._runs: list[Run] = []  # those that have ended
+        self._blind = Blind()
+        self._stalls = 0  # since the last card
+        self._run_speed = self.speed
+
+    @property
+    def speed(self) -> float:
+        """The one that is set, for the next launch."""
+        return self.power.set
+
+    @speed.setter
+    def speed(self, speed: float) -> None:
+        if speed != self.speed:
+            self.power = Power(speed)
 
     @property
     def learned(self) -> Learned | None:
-        record = self.learner.record
+        record, inverted = self.learner.record, self.counter.maybe_inverted
         return record and replace(
-            record, blocked=self._settings.blocked, maybe_inverted=self.counter.maybe_inverted
+            record,
+            best_pitches=dict(self._gauge.bests),
+            blocked=self._settings.blocked,
+            maybe_inverted=inverted,
         )
 
     @property
     def strength(self) -> float | None:
         """The feed's speed as a share of its best, once that is known for the next launch's speed."""
-        learner = self.learner
-        return learner.strength if learner.best.best_pitch and learner.speed == self.speed else None
+        if not (learner := self._learners.get(self.power.usual)):
+            return None
+        figures = learner.believed.figures if learner.believed else learner.calibration
+        return self._gauge.strength(learner.basis, figures.pitch) if figures else None
 
     @property
     def motor(self) -> MotorState:
@@ -118,7 +136,7 @@ class Feeder:
 
     @property
     def motor_speed(self) -> float:
-        return self.launch.speed if self.phase in DRIVING and self._now >= self._entered + KICK else 1.0
+        return self._run_speed if self.phase in DRIVING and self._now >= self._entered + KICK else 1.0
 
     @property
     def deadline(self) -> float:
@@ -128,19 +146,19 @@ class Feeder:
         timers = [beam.likely_at]
         if self.phase not in DRIVING:
             timers.append(self._cut_at + LONGEST_BRAKE)
-        elif self.launch.speed < 1:
+        elif self._run_speed < 1:
             timers.append(self._entered + KICK)
         return min(beam.deadline, self._phase_ends(), *(at for at in timers if at > self._now))
 
     def start(self, wanted: int, now: float) -> None:
         settings, self._now = self._settings, now
-        if self.learner.speed != self.speed:
-            self.learner = Learner(settings, self.speed)
-        if self.tracker.learner is not self.learner:
-            self.tracker = Tracker(self.learner)
-        pace = planner.pace(settings, self.learner, between_cards=self.launch.timed)
-        timed = not settings.counted or self.counter.unreadable(now)
-        self.launch = Launch(wanted, now + settings.max_run, self.speed, pace, timed)
+        self.power.begin_launch()
+        if self.learner.speed != self.power.usual:
+            self._learn_at(self.power.usual)
+        self._pace = planner.pace(settings, self.learner, between_cards=self.launch.timed)
+        unreadable = settings.counted and self.counter.unreadable(now)
+        self.launch = Launch(wanted, timed=unreadable or not settings.counted, noisy=unreadable)
+        self._ends, self._runs, self._blind, self._stalls = now + settings.max_run, [], Blind(), 0
         self.counter.begin(now)
         self.learner.begin_launch()
         self._enter(Phase.FEEDING)
@@ -157,7 +175,7 @@ class Feeder:
         if not launch.timed or self.phase not in (Phase.FEEDING, Phase.SETTLING):
             return launch.cards
         run = self.tracker.run
-        return max(0, launch.pace.cards([*launch.runs, replace(run, cut=min(run.cut, now))]))
+        return max(0, self._pace.cards([*self._runs, replace(run, cut=min(run.cut, now))]))
 
     def reloaded(self) -> None:
         """Somebody may have moved the cards."""
@@ -173,9 +191,10 @@ class Feeder:
         if self.phase is Phase.IDLE:
             return
         if edge.missed:
-            self.launch.uncertain, self.launch.timely = True, False
+            self.launch.noisy = True
+            self.tracker.spoil()
         if not self.launch.timed and self.counter.unreadable(now):
-            self.launch.timed, self._plan = True, None
+            self.launch.timed, self.launch.noisy, self._plan = True, True, None
         self._follow_beam()
 
     def driven(self, driven: Driven) -> None:
@@ -201,7 +220,7 @@ class Feeder:
             self._go_on(self._after_run())
         elif self.phase is Phase.SETTLING_BACK:
             self._go_on(Phase.FEEDING if self.launch.cards < self.launch.wanted else Phase.IDLE)
-        elif now >= self.launch.ends:
+        elif now >= self._ends:
             self.halt(Code.COOLING, now)
         elif self.phase is Phase.FEEDING and self._planned().stalled:
             self._enter(Phase.STALLED)
@@ -216,6 +235,7 @@ class Feeder:
         self.counter.take(change)
         if self.phase is Phase.IDLE:
             self.tracker.forget_place()
+            self._is_first_run = False
             return
         launch = self.launch
         if launch.timed:
@@ -225,22 +245,26 @@ class Feeder:
         if self.counter.is_forward(change):
             if self.tracker.runs_on(change):  # its switch has gone off, or it is a new motor
                 self._wait_for_rest = max(self._wait_for_rest, planner.SLOWEST_COAST)
-            launch.uncertain |= self.tracker.hides_pair(change)
-            pairs = len(self.tracker.learner.pairs)
-            self.tracker.take(change, timely=launch.timely)
-            launch.pairs += len(self.tracker.learner.pairs) - pairs
+            if self._run_speed != self.learner.speed:  # what was learned holds for one speed only
+                self.tracker.spoil()
+            if self._is_first_run:
+                self._first_shadow = self.tracker.run, change
+            self.tracker.take(change)
+            launch.pairs = len(self.learner.pairs)
             launch.cards = self.counter.cards + launch.pairs
             if not change.blocked:
-                launch.stalls = 0
-                launch.uncertain |= launch.stuck  # it may have been many cards, overlapping
+                self._stalls = 0
+                self.power.card_left(self._run_speed)
         elif self.phase in BACKWARD:
             self.tracker.forget_place()
-        launch.blind, launch.saw_change, launch.stuck, launch.timely = Blind(), True, False, True
+            self.counter.maybe_inverted &= change.blocked  # only a card can be pulled out of the beam
+        self._blind, self._is_first_run, launch.saw_change = Blind(), False, True
         self._plan = None
 
     def _follow_beam(self) -> None:
         if self.phase is Phase.FEEDING:
-            if not self.launch.timed and self._cards_left <= 0:
+            freed = self._run_speed > self.power.now and self._run_speed > self.learner.speed
+            if not self.launch.timed and (self._cards_left <= 0 or freed):
                 self._cut()
         elif self.phase is Phase.REVERSING and not self.counter.beam.likely(self._now).blocked:
             self._cut()
@@ -252,11 +276,9 @@ class Feeder:
         return self.launch.wanted - self.launch.pairs - self.counter.likely_cards(self._now)
 
     @property
-    def _trusted_pitch(self) -> float:
-        """What blind travel is limited by. A beam that changes, but not as expected, may have a slower motor."""
-        learner = self.tracker.learner
-        trusted = learner.knows_feed_well and (learner.confirmed or not self.launch.saw_change)
-        return learner.best.figures.pitch if trusted else inf
+    def _blind_figures(self) -> Figures | None:
+        distrust = self._failures % DISTRUST == DISTRUST - 1
+        return planner.blind_figures(self.learner, saw_change=self.launch.saw_change, distrust=distrust)
 
     @property
     def _cut_at(self) -> float:
@@ -264,9 +286,9 @@ class Feeder:
 
     def _phase_ends(self) -> float:
         if self.phase is Phase.FEEDING:
-            return min(self._planned().cut, self.launch.ends)
+            return min(self._planned().cut, self._ends)
         if self.phase is Phase.REVERSING:
-            return min(self._entered + LONGEST_REVERSE, self.launch.ends)
+            return min(self._entered + LONGEST_REVERSE, self._ends)
         cut, beam = self._cut_at, self.counter.beam
         rests = cut + self._wait_for_rest
         if not self.launch.timed:
@@ -280,17 +302,17 @@ class Feeder:
     def _planned(self) -> Plan:
         beam, launch = self.counter.beam.likely(self._now), self.launch
         if launch.timed:
-            runs = [*launch.runs, self.tracker.run]
-            self._plan = self._plan or Plan(launch.pace.cut(runs, launch.wanted, launch.ends), False, beam)
+            runs = [*self._runs, self.tracker.run]
+            self._plan = self._plan or Plan(self._pace.cut(runs, launch.wanted, self._ends), False, beam)
         elif self._plan is None or self._plan.beam != beam:
             self._plan = planner.plan(
                 self._settings.patience,
                 self.tracker,
                 beam,
                 self._cards_left,
-                launch.blind,
-                launch.stalls,
-                self._trusted_pitch,
+                self._blind,
+                self._stalls,
+                self._blind_figures,
             )
         return self._plan
 
@@ -298,17 +320,21 @@ class Feeder:
 
     def _end_run(self) -> None:
         launch, tracker, beam = self.launch, self.tracker, self.counter.beam.last
-        launch.runs.append(tracker.run)
+        self._runs.append(tracker.run)
+        self._is_first_run = False
         tracker.reckon_margin()
-        launch.blind = launch.blind.after(tracker.run, tracker.learner.best.motion, beam)
-        launch.uncertain |= self._power_ended == inf or self._now >= self._cut_at + LONGEST_SETTLE
+        self._blind = self._blind.after(tracker.run, self._blind_figures, beam)
+        launch.pins_obeyed &= self._power_ended < inf
+        launch.noisy |= self._now >= self._cut_at + LONGEST_SETTLE
         if launch.timed:
-            launch.cards = min(launch.pace.cards(launch.runs), launch.wanted)
+            launch.cards = min(self._pace.cards(self._runs), launch.wanted)
             return
         if self.phase is Phase.STALLED:
-            launch.stalls, launch.stuck, launch.timely = launch.stalls + 1, beam.blocked, False
-            launch.speed = (1 + launch.speed) / 2 if launch.stalls == 1 else 1.0
-        gives_up = launch.stalls >= TRIES or launch.blind.too_long(self._trusted_pitch)
+            self._stalls += 1
+            launch.stalled_in_shadow |= beam.blocked
+            tracker.spoil()
+            self.power.stalled(self._stalls)
+        gives_up = self._stalls >= TRIES or self._blind.too_long(launch.wanted - launch.cards)
         if launch.cards < launch.wanted and gives_up:
             launch.fault = launch.fault or (Code.JAM if beam.blocked else Code.EMPTY)
 
@@ -317,14 +343,16 @@ class Feeder:
         can_reverse = beam.blocked and self._settings.h_bridge and not launch.timed
         if launch.cards < launch.wanted:
             return Phase.REVERSING if can_reverse and self.phase is Phase.STALLED else Phase.FEEDING
-        pull_back = (
-            can_reverse and self._now < launch.ends and self.tracker.rests_deep_in_beam(beam, self._now)
-        )
-        return Phase.REVERSING if pull_back else Phase.IDLE
+        if not can_reverse or self._now >= self._ends or launch.fault:
+            return Phase.IDLE
+        # If the sensor may read the wrong way round, one try at pulling the card back can show that it does not.
+        test = self.counter.maybe_inverted and self.learner.knows_feed_well and not self._tried_reverse
+        self._tried_reverse |= test
+        return Phase.REVERSING if test or self.tracker.rests_deep_in_beam(beam, self._now) else Phase.IDLE
 
     def _go_on(self, phase: Phase) -> None:
         launch = self.launch
-        if phase is not Phase.IDLE and self._now >= launch.ends:
+        if phase is not Phase.IDLE and self._now >= self._ends:
             launch.fault = launch.fault or Code.COOLING
         self._enter(Phase.IDLE if launch.fault else phase)
 
@@ -335,49 +363,79 @@ class Feeder:
         assert (self.phase, phase) in TRANSITIONS
         self.phase, self._entered, self._plan = phase, self._now, None
         if phase in DRIVING:
-            self._power_ended = inf
+            self._power_ended, self._run_speed = inf, self.power.now
         if phase is Phase.FEEDING:
-            self._begin_run()
+            self.counter.forward(self._now)
+            self.tracker.begin_run(Run(self._now, self._run_speed))
         elif phase in (Phase.SETTLING, Phase.STALLED):
             self._amend_run(replace(self.tracker.run, cut=min(self.tracker.run.cut, self._now)))
         elif phase is Phase.REVERSING:
             self.counter.reverse()
         elif phase is Phase.SETTLING_BACK:
-            self._wait_for_rest = planner.wait_for_rest(self._settings, self.tracker.learner.best.motion, 1)
+            self._wait_for_rest = planner.wait_for_rest(self._settings, self.learner.best.motion, 1)
         else:
             self._end_launch()
-
-    def _begin_run(self) -> None:
-        launch = self.launch
-        if self.tracker.learner.speed != launch.speed:  # what was learned holds for one speed only
-            launch.uncertain |= self.tracker.learner.in_doubt
-            self.tracker = Tracker(Learner(self._settings, launch.speed))
-        self.counter.forward(self._now)
-        self.tracker.begin_run(Run(self._now, launch.speed))
 
     def _amend_run(self, run: Run) -> None:
         self.tracker.amend_run(run)
         if run.cut < inf:
-            motion = self.tracker.learner.best.motion
+            motion = self.learner.best.motion
             _, velocity = motion.driven(run.cut - run.start, run.speed)
             self._wait_for_rest = planner.wait_for_rest(self._settings, motion, velocity)
 
     def _end_launch(self) -> None:
-        launch, tracker = self.launch, self.tracker
-        self.counter.maybe_inverted &= launch.fault is not Code.EMPTY
-        launch.uncertain |= launch.timed or self.counter.in_doubt or tracker.learner.in_doubt
-        if launch.fault not in (None, Code.JAM):  # cut short, perhaps in the middle of cards that overlap
-            launch.uncertain |= tracker.in_long_shadow()
-        self.counter.end()
-        tracker.learner.confirmed &= launch.fault not in (Code.JAM, Code.EMPTY)
+        launch, tracker, learner, counter = self.launch, self.tracker, self.learner, self.counter
+        failed = launch.fault in (Code.JAM, Code.EMPTY)
+        if not launch.timed:
+            if not failed:
+                tracker.rests(counter.beam.last.blocked, self._now)
+            launch.chances = learner.chances()
+        launch.noisy |= self._settings.counted and counter.noisy
+        # These two doubts say nothing against what the launch has taught, so they are added afterwards.
+        sound = not failed and set(doubts(launch)) <= {Doubt.PAIR}
+        launch.unfamiliar = learner.seems_changed and launch.saw_change
+        missed = learner.misses.missed
+        learner.end_launch(counter.cards, sound=sound, failed=failed or launch.noisy or launch.timed)
+        if counter.maybe_inverted:
+            # Only an empty hopper or a missed pick-up leaves the beam clear for long. And the first card of a
+            # stack takes a whole gap to reach the beam, so anything shorter was a card that lay in it.
+            long_gap = launch.fault is Code.EMPTY or (sound and learner.misses.missed > missed)
+            lay_in_beam = sound and self._first_shadow and tracker.was_part_of_a_shadow(*self._first_shadow)
+            counter.maybe_inverted = not (long_gap or lay_in_beam)
+        launch.maybe_one_off = counter.maybe_one_off
+        counter.end()
+        if sound and launch.cards and not learner.best.trial:
+            self._read_gauge()
+        learner.confirmed &= not failed
+        self._failures = self._failures + 1 if failed else 0 if launch.cards else self._failures
         self.launches_since_extra = (
-            0 if launch.cards - launch.pairs > launch.wanted else self.launches_since_extra + 1
+            0 if counter.cards > launch.wanted and sound else self.launches_since_extra + 1
         )
-        if launch.timed or launch.fault in (Code.JAM, Code.EMPTY):
+        if launch.timed or failed:
             tracker.forget_place()
         elif launch.fault is Code.LID_OPEN:
             tracker.disturbed()
-        elif not launch.fault:
-            self._needed_power = self._needed_power + 1 if launch.speed != self.learner.speed else 0
-            if self._needed_power >= KEEP_POWER:
-                self.speed, self.learner, self._needed_power = launch.speed, tracker.learner, 0
+        if not sound:
+            tracker.reckon_margin()
+
+    # What is kept for each speed
+
+    def _learn_at(self, speed: float) -> None:
+        learner = self._learners.pop(speed, None) or Learner(self._settings, speed, self._saved)
+        learner.pause()
+        self._learners = dict([*self._learners.items(), (speed, learner)][-LEARNERS:])
+        self.learner, self.tracker = learner, Tracker(learner)
+        if learner.calibration:
+            self._gauge.begin_at(learner.basis, learner.calibration.pitch)
+
+    def _read_gauge(self) -> None:
+        learner, record = self.learner, self.learner.record
+        if not record or record.errors.pitch > WELL_KNOWN:
+            return
+        pitch = record.figures.pitch
+        # Cells that are tired at one speed are no better at a lower one, so that one's best is yet to come.
+        if self.last_strength and self.last_strength < SLOW and learner.speed < self._gauged_at:
+            self._gauge.begin_at(learner.basis, pitch * self.last_strength)
+        self._gauged_at = learner.speed
+        self._gauge.measured(learner.basis, pitch * (1 + record.errors.pitch))
+        self.last_strength = self._gauge.strength(learner.basis, pitch)

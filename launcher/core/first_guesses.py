@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from launcher.core.estimate import Estimate
-from launcher.core.guess import Guess
+from launcher.core.guess import ENOUGH_CARDS, Guess
 from launcher.core.learned import Figures, Spread
+from launcher.core.rates import PairRate
 from launcher.core.settings import Settings
 
 USUAL = Figures(
@@ -26,7 +27,6 @@ LIMITED = {"spin_up": 0.17, "ramp": 0.85, "coast_time": 0.35}
 BRAKED: Motors = [(0, {}), (1.2, QUICK | {"brake_time": 0.02}), (7, LIMITED)]
 COASTING: Motors = [*((0, {"coast_time": coast}) for coast in (0.06, 0.16, 0.4)), (1.2, QUICK), (7, LIMITED)]
 USUAL_SHADOW_SPREAD, USUAL_GAP_SPREAD, USUAL_ROUGHNESS = Spread(0.07, 4), Spread(0.08, 4), Spread(0.04, 4)
-CALIBRATION_CARDS = 20  # what a calibration's spread is worth
 
 
 def first_guesses(settings: Settings, speed: float, timing: dict[str, float]) -> list[Guess]:
@@ -47,8 +47,9 @@ def first_guesses(settings: Settings, speed: float, timing: dict[str, float]) ->
     ]
     if "shadow" not in timing:
         return [guess.at_another_speed(UNKNOWN_SPEED) for guess in guesses]
-    spread = Spread(settings.spread, CALIBRATION_CARDS) if settings.spread else USUAL_SHADOW_SPREAD
-    return [replace(guess, shadow_spread=spread, best_pitch=pitch) for guess in guesses]
+    spread = Spread(settings.spread, ENOUGH_CARDS) if settings.spread else USUAL_SHADOW_SPREAD
+    pairs = PairRate.of(spread.share, spread.cards if settings.spread else 0)
+    return [replace(guess, shadow_spread=spread, pairs=pairs) for guess in guesses]
 
 
 def after_rebuild(guess: Guess) -> Guess:

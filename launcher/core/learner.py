@@ -3,18 +3,24 @@
 Each launch begins with the best guess so far and two rivals to it: one for other batteries, and one for another
 motor or a moved sensor. The rivals start with a handicap. Whichever explains the beam best is the one to go by, and
 all vote on each shadow. So a run of long shadows is taken for tired cells, and a single one for a pair.
+
+What a launch teaches is on trust until it ends. If it was not sound, the learner goes back to what it believed
+before. A guess that supposes a changed mechanism is believed, and saved, once several sound launches have agreed.
 """
 
 from dataclasses import replace
-from math import exp, inf
+from math import exp
 from typing import NamedTuple
 
 from launcher.core.beam import Change
-from launcher.core.first_guesses import CALIBRATION_CARDS, after_rebuild, first_guesses
-from launcher.core.guess import Guess, Verdict
-from launcher.core.learned import Learned
+from launcher.core.doubt import Reading, chance_dazzled
+from launcher.core.first_guesses import after_rebuild, first_guesses
+from launcher.core.guess import ENOUGH_CARDS, Guess
+from launcher.core.learned import Figures, Learned
 from launcher.core.motion import Run
+from launcher.core.rates import MissRate
 from launcher.core.settings import Settings
+from launcher.protocol.codes import Doubt
 
 
 class Handicaps(NamedTuple):
@@ -30,7 +36,8 @@ RULED_OUT = 26.0  # a guess that is this far behind is dropped ...
 SETTLED = 10.0  # ... or this far, once two shadows of a launch have been as expected
 OLD_RIVALS = 2
 FIRST_SHADOWS = 3
-SURE, DOUBTFUL = 0.8, 0.2  # shares of the vote
+PAIR, SURE = 0.65, 0.8  # a shadow counts as two if it is this likely a pair, by this share of the vote
+TRIAL = 3  # sound launches that a changed mechanism must explain best
 
 
 class Learner:
@@ -38,56 +45,34 @@ class Learner:
 
     def __init__(self, settings: Settings, speed: float, learned: Learned | None = None) -> None:
         self.speed = speed
-        self.pairs: set[int] = set()  # which of this launch's shadows count as two
+        self.basis = settings.basis(speed)
+        self.pairs: set[int] = set()  # which of this launch's readings count as two cards
         self.confirmed = False  # a shadow has been as long as expected, since the start or the last stall
-        self._basis = settings.basis(speed)
-        self._settings, timing = settings, settings.timing(speed)
-        self._calibrated = "shadow" in timing
-        remembered = learned and learned.basis == self._basis
-        self._guesses = (
-            [Guess.of(learned)] if learned and remembered else first_guesses(settings, speed, timing)
-        )
-        self.best = self._guesses[0]
-        # Until it has seen a shadow and a gap, it has nothing to plan by.
-        self._unseen = set() if remembered or self._calibrated else {True, False}
-        self._shadows_to_doubt = FIRST_SHADOWS if self._unseen else 0
+        self._settings = settings
+        self._first_guesses = first_guesses(settings, speed, timing := settings.timing(speed))
+        self.calibration: Figures | None = self._first_guesses[0].figures if "shadow" in timing else None
+        learned = learned if learned and learned.basis == self.basis else None
+        self.believed = learned and Guess.of(learned)
+        self.misses = learned.misses if learned else MissRate()
+        self.record = learned  # of `believed`
         self._handicaps = AFTER_A_PAUSE
-        self._has_rivals = False  # in this launch
-        self._former = self.best  # the best before this launch
+        self._lost = False  # the last launch did not fit, so the mechanism may be any from the range
+        self._go_back()
+        self.begin_launch()
 
     @property
     def knows_feed(self) -> bool:
-        return not self._unseen
+        return not self._yet_to_see
 
     @property
     def knows_feed_well(self) -> bool:
         """As after a calibration."""
-        return self._calibrated or self.best.shadow_spread.cards >= CALIBRATION_CARDS
+        return self.calibration is not None or self.best.shadow_spread.cards >= ENOUGH_CARDS
 
     @property
-    def strength(self) -> float:
-        """The feed's speed, as a share of its best."""
-        return min(1.0, (self.best.best_pitch or inf) / self.best.figures.pitch)
-
-    @property
-    def record(self) -> Learned | None:
-        best = self.best
-        spreads = best.shadow_spread, best.gap_spread, best.roughness
-        record = Learned(
-            self._basis, best.figures, best.estimate.errors, *spreads, best.pair_share, best.best_pitch
-        )
-        return record if self.knows_feed else None
-
-    @property
-    def in_doubt(self) -> bool:
-        """About this launch's count."""
-        if not self._has_rivals:
-            return False
-        shadows = range(len(self.best.verdicts))
-        odd = any(self._vote(shadow, Verdict.SINGLE) < 1 - DOUBTFUL for shadow in shadows)
-        # A lone long shadow may be a pair or tired cells. Only a second one tells.
-        lone = len(shadows) == 1 and self._former.verdicts[:1] not in ([], [Verdict.SINGLE])
-        return odd or lone or bool(self.pairs) or self.best.rebuilt
+    def seems_changed(self) -> bool:
+        """This launch is the first that fits another mechanism better than the known one."""
+        return self.best.trial == TRIAL
 
     def pause(self) -> None:
         """Somebody has had their hands in the launcher."""
@@ -96,60 +81,132 @@ class Learner:
     def begin_launch(self) -> None:
         """The rivals wait for the launch's first shadow or gap, so that they don't delay the motor."""
         self._has_rivals, self.pairs = False, set()
+        self._former = self.best  # the best before this launch
+        self._parts: list[Reading] = []
+        for guess in self._guesses:
+            guess.readings = ()
 
     def learn(self, runs: list[Run], first: Change, second: Change) -> None:
-        """Take the shadow or the gap between two changes of the beam."""
+        """Take the whole shadow or gap between two changes of the beam."""
         if not self._has_rivals:
             self._line_up()
-        # The first shadows have little to be judged by, so one guess passes each over and lets the next ones tell.
-        doubters = [self.best.passing_over()] if first.blocked and self._shadows_to_doubt > 0 else []
-        self._shadows_to_doubt -= first.blocked
+        # The first shadows have little to be judged by, so one guess skips each and lets the next ones tell.
+        skipping = [self.best.skipping_a_shadow()] if first.blocked and self._shadows_to_skip > 0 else []
+        self._shadows_to_skip -= first.blocked
         before = self.best.misfit
         for guess in self._guesses:
             guess.learn(runs, first, second)
         # With no length to expect, a pair fits no better than one card.
-        if doubters and True in self._unseen:
-            doubters[0].misfit += max(0.0, self.best.misfit - before)
-        self._guesses += doubters
+        if skipping and True in self._yet_to_see:
+            skipping[0].misfit += max(0.0, self.best.misfit - before)
+        self._guesses += skipping
         best = self.best = min(self._guesses, key=lambda guess: guess.misfit)
-        limit = SETTLED if self.knows_feed_well and best.verdicts[-2:] == [Verdict.SINGLE] * 2 else RULED_OUT
+        usual = [reading.usual > 0.5 for reading in best.readings if reading.blocked]
+        limit = SETTLED if self.knows_feed_well and usual[-2:] == [True, True] else RULED_OUT
         self._guesses = [guess for guess in self._guesses if guess.misfit < best.misfit + limit]
-        self._unseen.discard(first.blocked)
-        shadows = range(len(best.verdicts))
-        self.pairs |= {shadow for shadow in shadows if self._vote(shadow, Verdict.PAIR) > SURE}
+        self._yet_to_see.discard(first.blocked)
+        for n, reading in enumerate(best.readings):
+            if (
+                reading.pair > PAIR
+                and sum(w for w, each in self._votes() if each.readings[n].pair > PAIR) > SURE
+            ):
+                self.pairs.add(n)
         if first.blocked:
             self._handicaps = IN_PLAY
-            self.confirmed |= best.verdicts[-1] is Verdict.SINGLE
+            self.confirmed |= usual[-1]
+
+    def take_part(self, runs: list[Run], first: Change, second: Change) -> None:
+        """Take a shadow or a gap whose true length is unknown, but at least this. A rest ends it, or a change."""
+        if not self.knows_feed:
+            return
+        reading = self.best.read_part(runs, first, second)
+        if first.blocked and not second.blocked:  # a card has left, and was as likely a pair as any other
+            reading = reading._replace(pair=max(reading.pair, self.best.pair_share))
+        elif first.blocked:  # nothing has left, unless cards overlap
+            reading = reading._replace(
+                pair=0.0, overlap=reading.overlap + reading.pair * (reading.pair > 0.5)
+            )
+        self._parts.append(reading)
+
+    def chances(self) -> dict[Doubt, float]:
+        """That this launch's count is wrong, for each reason. Ask once, at its end."""
+        readings = [(1.0, reading) for reading in self._parts]
+        readings += [(weight, reading) for weight, guess in self._votes() for reading in guess.readings]
+        # A lone long shadow may be a pair or tired cells. Only a second one tells.
+        lone = [reading.pair for reading in self._former.readings if reading.blocked]
+        shadows = sum(reading.blocked for reading in self.best.readings)
+        pair = sum(each.pair for each in self._parts) + sum(
+            weight
+            * (guess.weigh_pairs() if guess is self.best else sum(each.pair for each in guess.readings))
+            for weight, guess in self._votes()
+        )
+        for guess in self._guesses:
+            if guess.trial == self.best.trial:  # the same cards
+                guess.pairs, guess.shadow_spread = self.best.pairs, self.best.shadow_spread
+        miss_share = self.misses.share
+        return {
+            Doubt.PAIR: max([pair, *lone * (shadows == 1 and self._former is not self.best)]),
+            Doubt.UNSEEN: sum(w * (each.overlap + chance_dazzled(each, miss_share)) for w, each in readings),
+            Doubt.NOISE: sum(w * each.noise for w, each in readings),
+        }
+
+    def end_launch(self, cards: int, *, sound: bool, failed: bool) -> None:
+        """It was `sound` if nothing but a pair, or a changed mechanism, could have made its count wrong."""
+        best, readings = self.best, [*self._parts, *self.best.readings]
+        odd = sum(reading.noise + reading.overlap > 0.5 for reading in readings)
+        if not (failed or odd):
+            # A long gap in doubt counts as one missed turn, so that a feed which has begun to miss is believed.
+            missed = [reading.turns if sound else 1 for reading in readings if reading.long_gap > 0.5]
+            self.misses = self.misses.after(cards, sum(missed))
+        if not self._has_rivals:
+            return
+        self._lost = self.seems_changed or odd + len(self.pairs) > 1
+        if not sound:
+            self._go_back()
+            # If the mechanism really has changed, the next launches will agree with this one.
+            handicap, trial = AFTER_A_PAUSE.rebuilt - 1, TRIAL if self.knows_feed else TRIAL - 1
+            self._guesses.append(replace(best, misfit=self.best.misfit + handicap, trial=trial))
+            return
+        if best.trial:
+            left = best.trial - 1
+            for guess in self._guesses:
+                guess.trial = min(guess.trial, left)
+        if self.knows_feed and not best.trial:
+            self.believed = replace(best, misfit=0.0)
+            spreads = best.shadow_spread, best.gap_spread, best.roughness
+            self.record = Learned(
+                self.basis, best.figures, best.estimate.errors, *spreads, best.pairs, self.misses
+            )
+
+    def _go_back(self) -> None:
+        self._guesses = [
+            replace(guess) for guess in ([self.believed] if self.believed else self._first_guesses)
+        ]
+        self.best = self._guesses[0]
+        # Until it has seen a shadow and a gap, it has nothing to plan by.
+        self._yet_to_see = set() if self.believed or self.calibration else {True, False}
+        self._shadows_to_skip = FIRST_SHADOWS if self._yet_to_see else 0
 
     def _line_up(self) -> None:
-        best = self._former = self.best
-        lost = best.rebuilt or best.verdicts.count(Verdict.ODD) > 1
+        best = self.best
         rivals = [guess for guess in self._guesses if guess.estimate.differs_from(best.estimate)]
-        if best.rebuilt:  # that change has been told, whichever guess at it wins from here
-            for guess in self._guesses:
-                guess.rebuilt = False
-        self._guesses = [best, *(self._rivals(best, rivals, lost) if self.knows_feed else rivals)]
+        self._guesses = [best, *(self._rivals(best, rivals) if self.knows_feed else rivals)]
         self._has_rivals = True
-        for guess in self._guesses:
-            guess.verdicts = []
 
-    def _rivals(self, best: Guess, old: list[Guess], lost: bool) -> list[Guess]:
-        """If the last launch had `lost` track of the mechanism, it may be any from the range."""
-        handicaps = AFTER_A_PAUSE if lost else self._handicaps
+    def _rivals(self, best: Guess, old: list[Guess]) -> list[Guess]:
+        handicaps = AFTER_A_PAUSE if self._lost else self._handicaps
         # An old rival stays only while it is ahead of a new one.
-        ahead = [guess for guess in old if guess.misfit < best.misfit + handicaps[guess.rebuilt]]
-        others = first_guesses(self._settings, self.speed, {}) if lost else [after_rebuild(best)]
-        return [
-            *sorted(ahead, key=lambda guess: guess.misfit)[:OLD_RIVALS],
-            replace(best.at_another_speed(OTHER_CELLS), misfit=best.misfit + handicaps.other_cells),
-            *(
-                replace(guess, misfit=best.misfit + handicaps.rebuilt + guess.misfit, rebuilt=True)
-                for guess in others
-            ),
-        ]
+        ahead = [guess for guess in old if guess.misfit < best.misfit + handicaps[guess.trial > 0]]
+        rivals = sorted(ahead, key=lambda guess: guess.misfit)[:OLD_RIVALS]
+        rivals.append(replace(best.at_another_speed(OTHER_CELLS), misfit=best.misfit + handicaps.other_cells))
+        if best.trial and self.believed:
+            rivals.append(replace(self.believed, misfit=best.misfit + handicaps.other_cells, readings=()))
+        others = first_guesses(self._settings, self.speed, {}) if self._lost else [after_rebuild(best)]
+        rebuilt = best.misfit + handicaps.rebuilt
+        return rivals + [replace(guess, misfit=rebuilt + guess.misfit, trial=TRIAL) for guess in others]
 
-    def _vote(self, shadow: int, verdict: Verdict) -> float:
-        weights = [
-            (exp((self.best.misfit - each.misfit) / 2), each.verdicts[shadow]) for each in self._guesses
-        ]
-        return sum(weight for weight, given in weights if given is verdict) / sum(w for w, _ in weights)
+    def _votes(self) -> list[tuple[float, Guess]]:
+        """Each guess, with its share of the vote."""
+        weights = [exp((self.best.misfit - guess.misfit) / 2) for guess in self._guesses]
+        total = sum(weights)
+        return [(weight / total, guess) for weight, guess in zip(weights, self._guesses, strict=True)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from math import inf
 
 from launcher.core.beam import Change
+from launcher.core.learned import Figures
 from launcher.core.learner import Learner
 from launcher.core.motion import KICK, Motion, Run
 from launcher.core.settings import Settings
@@ -14,8 +15,11 @@ AIM = 0.6  # come to rest at most this share of a card past the last one ...
 LEAST_AIM = 0.1  # ... or less far, if the cards come unevenly ...
 SCATTERS = 2.7
 AIM_FURTHER = 0.4  # ... and ever further after runs that changed nothing
+AIMED_RUNS = 5  # after this many of those, the aim is no good: run until the beam changes
 BLIND_TIME = 1.4  # driven with no change in the beam, retries included: the sensor may be dead
 BLIND_CARDS = 7.0  # the same limit as travel, once the feed is known
+FRESH_CELLS = 0.6  # the feed may have been learned on cells that gave this share of fresh ones' speed
+SELDOM = 0.02  # a share of missed pick-ups
 STALL_CARDS = 2.5  # one try's share of that; a stuck pair takes less
 # The heaviest roller that we expect is at rest after this long.
 SLOWEST_BRAKE, SLOWEST_COAST = 0.16, 0.56
@@ -39,17 +43,17 @@ class Blind:
 
     runs: int = 0
     seconds: float = 0.0
-    travel: float = 0.0
+    cards: float = 0.0  # that may have passed, by `blind_figures`
 
-    def after(self, run: Run, motion: Motion, beam: Change) -> "Blind":
+    def after(self, run: Run, figures: Figures | None, beam: Change) -> "Blind":
         return Blind(
             self.runs + (beam.at < run.start),
             self.seconds + max(0.0, run.cut - max(run.start, beam.at)),
-            self.travel + motion.travel([run], beam.at, inf),
+            self.cards + (figures.motion.travel([run], beam.at, inf) / figures.pitch if figures else 0),
         )
 
-    def too_long(self, pitch: float) -> bool:
-        return self.travel >= (BLIND_CARDS - 0.5) * pitch or self.seconds >= BLIND_TIME - KICK
+    def too_long(self, cards_left: int) -> bool:
+        return self.cards >= _blind_cards(cards_left) - 0.5 or self.seconds >= BLIND_TIME - KICK
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,25 +82,50 @@ def pace(settings: Settings, learner: Learner, *, between_cards: bool) -> Pace:
     return Pace(motion, card_time, 0.0 if between_cards else 0.35 * card_time)
 
 
+def blind_figures(learner: Learner, *, saw_change: bool, distrust: bool) -> Figures | None:
+    """What to reckon blind travel by. With none, only time limits it."""
+    # A beam that changes, but not as expected, may have a slower motor.
+    if saw_change and not learner.confirmed:
+        return None
+    if distrust or learner.best.trial or not learner.knows_feed_well:
+        return None if saw_change else learner.calibration
+    figures = learner.best.figures
+    # Until the beam has shown the speed, the cells may be fresh. A feed that misses needs the travel more.
+    if saw_change or learner.misses.missed > SELDOM * learner.misses.turns:
+        return figures
+    share = min(1.0, learner.calibration.pitch / figures.pitch) if learner.calibration else FRESH_CELLS
+    return figures._replace(pitch=figures.pitch * share, coast_time=figures.coast_time / share)
+
+
 def plan(
-    patience: float, tracker: Tracker, beam: Change, cards_left: int, blind: Blind, tries: int, pitch: float
+    patience: float,
+    tracker: Tracker,
+    beam: Change,
+    cards_left: int,
+    blind: Blind,
+    tries: int,
+    figures: Figures | None,
 ) -> Plan:
-    """For the run in progress. Limits on blind travel go by `pitch`, and there are none if it is infinite."""
-    run, motion = tracker.run, tracker.learner.best.motion
-    quiet_since = max(run.start, beam.at)
+    """For the run in progress. `figures` are the `blind_figures`."""
+    run, quiet_since = tracker.run, max(tracker.run.start, beam.at)
     if beam.at > run.start:
         blind = Blind()
     time_left = min(patience * (1 + tries), BLIND_TIME) - blind.seconds
-    one_try = STALL_CARDS * (1 + tries) * pitch
-    all_tries = max(BLIND_CARDS, cards_left + 3) * pitch - blind.travel
+    stall = quiet_since + min(patience, max(time_left, KICK))
+    if figures:
+        motion = figures.motion
+        one_try = STALL_CARDS * (1 + tries) * max(figures.pitch, tracker.learner.best.figures.pitch)
+        all_tries = (_blind_cards(cards_left) - blind.cards) * figures.pitch
 
-    def too_far(cut: float) -> bool:
-        return (
-            motion.travel([run], beam.at, cut) >= one_try or _to_rest(motion, run, beam.at, cut) >= all_tries
-        )
+        def too_far(cut: float) -> bool:
+            return (
+                motion.travel([run], beam.at, cut) >= one_try
+                or _to_rest(motion, run, beam.at, cut) >= all_tries
+            )
 
-    cut = stall = _first_moment(too_far, quiet_since, quiet_since + min(patience, max(time_left, KICK)))
-    if tracker.learner.knows_feed:
+        stall = _first_moment(too_far, quiet_since, stall)
+    cut = stall
+    if tracker.learner.knows_feed and blind.runs < AIMED_RUNS:
         past = min(max(1 - SCATTERS * tracker.scatter(cards_left + 1), LEAST_AIM), AIM)
         aim = cards_left + past + AIM_FURTHER * max(0, blind.runs - 1) ** 2
         cut = _first_moment(lambda cut: tracker.resting_place(beam, cut) >= aim, quiet_since, stall)
@@ -107,6 +136,10 @@ def wait_for_rest(settings: Settings, motion: Motion, velocity: float) -> float:
     """Seconds from a cut at this velocity. What is learned can only lengthen it: an uneven feed hides a long coast."""
     slowest = SLOWEST_BRAKE if settings.h_bridge else SLOWEST_COAST
     return max(slowest, motion.time_to_rest(velocity) + WATCH, settings.settle)
+
+
+def _blind_cards(cards_left: int) -> float:
+    return BLIND_CARDS + cards_left - 1
 
 
 def _to_rest(motion: Motion, run: Run, since: float, cut: float) -> float:

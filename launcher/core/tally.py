@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from launcher.core.feeder import Launch
+from launcher.core.doubt import doubts
+from launcher.core.launch import Launch
 from launcher.core.messages import Totals
 from launcher.protocol.codes import JAM_UNSEEN, Code, Doubt, State
 from launcher.protocol.replies import Error
@@ -47,9 +48,7 @@ class Tally:
         self.totals = replace(self.totals, remaining=remaining)
         if launch.fault in LASTING_FAULTS:
             self.state = LASTING_FAULTS[launch.fault]
-        error, uncertain = _verdict(launch, 0 if self._known_empty and not remaining else remaining)
-        reason = Doubt.TIMED if launch.timed else Doubt.UNSEEN if error else Doubt.PAIR
-        return error, (reason,) if uncertain else ()
+        return _error(launch), doubts(launch, 0 if self._known_empty and not remaining else remaining)
 
     def add_launch(self, cards: int, *, is_press: bool) -> None:
         totals = self.totals
@@ -60,14 +59,9 @@ class Tally:
             self.blanks += 1
 
 
-def _verdict(launch: Launch, remaining: int | None) -> tuple[Error | None, bool]:
-    match launch.fault:
-        case Code.JAM if not launch.cards:
-            return Error(Code.JAM, JAM_UNSEEN) if launch.saw_change else Error(Code.JAM, moved=False), True
-        case Code.JAM:
-            return Error(Code.JAM, moved=launch.saw_change), launch.uncertain
-        case Code.EMPTY:
-            past_a_dead_sensor = remaining != 0 and (bool(remaining) or not launch.saw_change)
-            return Error(Code.EMPTY, moved=launch.saw_change), launch.uncertain or past_a_dead_sensor
-        case code:
-            return Error(code) if code else None, launch.uncertain
+def _error(launch: Launch) -> Error | None:
+    if launch.fault is Code.JAM and launch.saw_change and not launch.cards:
+        return Error(Code.JAM, JAM_UNSEEN)
+    if launch.fault in LASTING_FAULTS:
+        return Error(launch.fault, moved=launch.saw_change)
+    return Error(launch.fault) if launch.fault else None

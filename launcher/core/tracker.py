@@ -1,13 +1,14 @@
 """Reckons where the cards are between the beam's changes, by what the learner knows."""
 
-from math import inf, sqrt
+from math import inf, log, sqrt
 
 from launcher.core.beam import Change
-from launcher.core.guess import DOUBT_LENGTH, DOUBT_SPREADS
+from launcher.core.learned import Figures
 from launcher.core.learner import Learner
 from launcher.core.motion import Run
 
 EARLY_SCATTERS = 2.5  # a change that is this much too early shows a roller that runs on
+PART_ERRORS = 2.0
 UNHEARD = 0.02  # how long after a change we may still not know of it
 # The run-on is taken to be longer than reckoned: a card short is put right by another run, and one too many is not.
 LEAST_MARGIN, MARGIN_ERRORS, MOST_MARGIN = 1.05, 2.0, 1.5
@@ -21,27 +22,12 @@ class Tracker:
         self._runs: list[Run] = []  # since the last change
         self._last: Change | None = None  # None if the cards have moved in some other way since
         self._known_since = inf
-        self._nudged = False  # the card in the beam may have been
+        self._whole = False  # the present shadow or gap began with `_last`, and has followed the roller since
         self.reckon_margin()
 
     @property
     def run(self) -> Run:
         return self._runs[-1]
-
-    def in_long_shadow(self, until: float = inf) -> bool:
-        """The beam has been blocked for longer than one card would block it, by that time or at rest."""
-        best, last, runs = self.learner.best, self._last, self._runs
-        if not (last and last.blocked and self.learner.knows_feed):
-            return False
-        length = best.motion.travel(runs, last.at, until) / best.figures.shadow
-        error = best.error_of(
-            lambda each: (each.motion.travel(runs, last.at, until) + each.pitch) / each.shadow
-        )
-        return length > DOUBT_LENGTH + DOUBT_SPREADS * (best.shadow_spread.share + 2 * error)
-
-    def hides_pair(self, change: Change) -> bool:
-        """This ends a shadow that is no good to learn from, but was too long all the same."""
-        return self._nudged and self.in_long_shadow(change.at)
 
     def reckon_margin(self) -> None:
         """Done between runs, as neither the start nor the brake can wait for it."""
@@ -58,23 +44,43 @@ class Tracker:
 
     def forget_place(self) -> None:
         """At rest: the cards have been moved by hand or in reverse, or have not followed the roller."""
-        self._runs, self._last, self._known_since = [], None, inf
+        self._runs, self._last, self._known_since, self._whole = [], None, inf, False
 
     def disturbed(self) -> None:
         """At rest: a hand has been near the cards. One that is in the beam was not taken out, or we would know."""
         if self._last and self._last.blocked:
-            self._nudged = True
+            self._whole = False
         else:
             self.forget_place()
 
-    def take(self, change: Change, *, timely: bool) -> None:
-        """A change that the forward roller made. Unless it was `timely`, it tells nothing of the mechanism."""
-        self.learner.confirmed &= timely
-        if timely and not self._nudged and self._last and self._last.blocked != change.blocked:
+    def spoil(self) -> None:
+        """The present shadow or gap tells nothing of the mechanism: it met a stall or extra power, or lost an edge."""
+        self._whole = self.learner.confirmed = False
+
+    def take(self, change: Change) -> None:
+        """A change that the forward roller made."""
+        if self._whole and self._last and self._last.blocked != change.blocked:
             self.learner.learn(self._runs, self._last, change)
             if not self.learner.knows_feed_well:  # the margin still changes with each card
                 self.reckon_margin()
-        self._last, self._runs, self._nudged = change, self._runs[-1:], False
+        else:
+            self.learner.take_part(self._runs, self._last or Change(not change.blocked, -inf), change)
+        self._last, self._runs, self._whole = change, self._runs[-1:], True
+
+    def rests(self, blocked: bool, now: float) -> None:
+        """At the end of a launch, the shadow or the gap that it rests in may be too long already."""
+        if self._runs:
+            self.learner.take_part(self._runs, self._last or Change(blocked, -inf), Change(blocked, now))
+
+    def was_part_of_a_shadow(self, run: Run, ended: Change) -> bool:
+        """From the start of that run to this change is clearly less than a shadow."""
+        best = self.learner.best
+
+        def length(figures: Figures) -> float:
+            return (figures.motion.travel([run], -inf, ended.at) + figures.gap) / figures.pitch
+
+        error = best.error_of(length) + best.gap_spread.share
+        return self.learner.knows_feed and log(length(best.figures)) < -PART_ERRORS * error
 
     def place(self, beam: Change, at: float) -> float:
         """In cards, from the moment that the last one left. The next one leaves at 1."""

@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 
+from launcher.core.doubt import doubts
 from launcher.core.feeder import Feeder, Phase
 from launcher.core.messages import Driven, Edge, MotorState
 from launcher.core.settings import Settings
@@ -79,7 +80,7 @@ def shares(law, speeds, coasts, settings):
             launch = toy.deal(feeder, wanted)
             assert (launch.cards, launch.fault, toy.velocity) == (toy.cards_out - before, None, 0), seed
             inexact += launch.cards != wanted
-            uncertain += launch.uncertain
+            uncertain += bool(doubts(launch))
     return inexact / 100, uncertain / 100
 
 

@@ -45,7 +45,7 @@ def _mechanism(settings: Settings, learned: Learned | None) -> tuple[dict[str, f
     """Keys of [sim], and where they come from."""
     if learned and learned.basis == settings.basis(settings.speed):
         figures, spread = learned.figures._asdict(), learned.shadow_spread.share
-        figures["pairs"] = learned.pair_share
+        figures["pairs"] = learned.pairs.share * learned.pairs.often
         source = "[sim] is from what it has learned."
     else:
         figures, spread = settings.timing(settings.speed), settings.spread
