@@ -1,12 +1,14 @@
 """How exact the count is on each kind of feed, never calibrated, after ten launches and a restart.
 
 Simulated, seeded and in virtual time. Run: python -m benchmarks.counting [BUILDS]
+To measure another release, run this file with that release's Python: python benchmarks/counting.py [BUILDS]
 """
 
 import sys
+import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from random import Random
 from typing import NamedTuple
@@ -18,6 +20,7 @@ from launcher.sim.trajectory import Trajectory
 from launcher.testing import Rig
 
 BUILDS, LESSONS, DEALS = 500, 10, 20  # deals on each build, of 1 to 8 cards, before the restart and after it
+FIRST_SEED = 10_000  # the counting's constants were chosen on builds below this
 FEWEST_LEFT = 25  # cards, before somebody reloads
 
 
@@ -26,11 +29,20 @@ class Row(NamedTuple):
     h_bridge: bool
 
 
+def slipping(mechanism, _rng):
+    return replace(mechanism, spread=0, slip=0.2)
+
+
+def worn(mechanism, _rng):
+    return replace(mechanism, spread=0, slip=0.15, pairs=0.03, misses=0.2)
+
+
 ROWS = {
-    "Steady or uneven; H-bridge": Row(builds.uneven, True),
-    "The same; one transistor": Row(builds.uneven, False),
-    "Slip; H-bridge": Row(builds.slipping, True),
-    "4% pairs, with a spread of 5%; H-bridge": Row(builds.with_pairs, True),
+    "Steady or uneven": Row(builds.uneven, True),
+    "The same, with one transistor": Row(builds.uneven, False),
+    "Slip with a sigma of 0.2": Row(slipping, True),
+    "4% pairs, with a sigma of 0.05": Row(builds.with_pairs, True),
+    "Worn: 3% pairs, a sigma of 0.15, 20% missed pick-ups": Row(worn, True),
 }
 
 
@@ -92,7 +104,19 @@ def score_build(row, seed, deals=DEALS):
     for _ in range(LESSONS):
         deal(rig, build, rng.randint(1, 8))
     rig.restart()
-    return sum((deal(rig, build, rng.randint(1, 8)) for _ in range(deals)), Score())
+    controller, spent = rig._machine.controller, Counter()
+    handle = controller.handle
+
+    def timed(given, now):
+        began = time.thread_time()
+        outputs = handle(given, now)
+        spent["seconds"] += time.thread_time() - began
+        return outputs
+
+    controller.handle = timed
+    scores = [deal(rig, build, rng.randint(1, 8)) for _ in range(deals)]
+    spent["uncertain later"] = sum(score.faults["uncertain"] for score in scores[deals // 2 :])
+    return sum(scores, Score(spent))
 
 
 def plot_pairs(score, path):
@@ -112,24 +136,22 @@ def plot_pairs(score, path):
 
 def main(count=BUILDS, plot=None):
     print(f"{count} builds a row, {DEALS} deals on each.\n")
-    print(
-        "| Feed | Wrong `cards` with no `uncertain` | `uncertain` | The wanted number | Reply within 150 ms of rest |"
-    )
-    print("|---|---|---|---|---|")
-    scores = []
+    columns = "Wrong with no `uncertain`", "`uncertain`", "The same, in the later half", "The wanted number"
+    print(f"| Feed | {' | '.join(columns)} | Reply within 150 ms of rest | CPU a launch |\n{'|---' * 7}|")
+    scores, seeds = {}, range(FIRST_SEED, FIRST_SEED + count)
     with ProcessPoolExecutor() as pool:
         for name, row in ROWS.items():
-            scores.append(
-                score := sum(pool.map(partial(score_build, row), range(count), chunksize=10), Score())
-            )
-            wrong = f"{score.faults['misreported']} ({score.share('misreported'):.2%})"
-            shares = score.share("uncertain"), 1 - score.share("inexact"), 1 - score.share("late reply")
-            print(f"| {name} | {wrong} | {' | '.join(f'{share:.2%}' for share in shares)} |", flush=True)
+            score = scores[row] = sum(pool.map(partial(score_build, row), seeds, chunksize=5), Score())
+            share = score.share
+            shares = share("misreported"), share("uncertain"), 2 * share("uncertain later")
+            cells = [f"{each:.1%}" for each in (*shares, 1 - share("inexact"), 1 - share("late reply"))]
+            print(f"| {name} | {' | '.join(cells)} | {1000 * share('seconds'):.1f} ms |", flush=True)
+    score = scores[Row(builds.with_pairs, True)]
     print(
         f"\nPairs of 1.3 times the usual shadow or longer that counted as two: {score.counted_as_two(1.3):.1%}."
     )
     for fault in ("failed", "replied while moving"):
-        print(f"In all, {fault}: {sum(scores, Score()).faults[fault]}.")
+        print(f"In all, {fault}: {sum(scores.values(), Score()).faults[fault]}.")
     if plot:
         plot_pairs(score, plot)
 

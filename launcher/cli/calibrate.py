@@ -1,6 +1,7 @@
 """`launcher calibrate`: the quick way to what the launcher would learn in a game."""
 
 import argparse
+from dataclasses import replace
 from math import inf
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress
@@ -11,12 +12,14 @@ from launcher.config import Config
 from launcher.core.learned import Learned
 from launcher.errors import CurableError, UsageError
 from launcher.protocol import MAX_CARDS
+from launcher.protocol.codes import Doubt
 from launcher.tools import waveform
 from launcher.tools.beam_verdict import Flaw, cause_of_miscount, flaw_of
 from launcher.tools.bringup.bench import open_bench
 from launcher.tools.bringup.config_file import ConfigFile
 from launcher.tools.bringup.measure import CARDS, FEWEST_CARDS, Measurement, timings
 from launcher.tools.prompter import Prompter, Stuck
+from launcher.tools.state import values_in_effect
 
 SPARE = 4  # a coasting roller throws a few more than it is asked for
 
@@ -42,6 +45,9 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(
             "Calibration needs a sensor, and counter.pin is false.", "Fit one, and run launcher setup."
         )
+    # Timings hold at one speed only, so measure at the one that the launcher plays at.
+    speed, configured = values_in_effect(config, simulated=args.sim).speed, config.motor.speed
+    config = replace(config, motor=replace(config.motor, speed=speed))
     if args.sim:
         from launcher.sim.simulator import Simulator
         from launcher.tools.bringup.simulated_maker import SimulatedMaker
@@ -52,6 +58,8 @@ def run(args: argparse.Namespace) -> int:
     with guided.pins_to_ourselves(args, config, prompter):
         if args.sim:
             prompter.say("This launcher is simulated.")
+        if speed != configured:
+            prompter.say(f"It measures at speed {speed:g}, which has been set in place of motor.speed.")
         prompter.say(
             f"Fit fresh batteries, load at least {args.cards + SPARE} cards, and close the lid. "
             "Keep the first launch's cards apart, to count them. Point the slot away from faces. "
@@ -97,7 +105,7 @@ def _try_the_count(prompter: Prompter, measurement: Measurement) -> None:
         raise Stuck(f"The beam can't be relied on, so nothing was saved.\n{seen.value}")
     measurement.check(outcome)
     prompter.say(f"The beam counted {outcome.cards}{' too' if real == outcome.cards else ''}.")
-    if pair or outcome.uncertain:
+    if pair or Doubt.PAIR in outcome.doubt:
         prompter.say("Warning: some cards may have stuck together. Clean the roller and fan the cards.")
 
 

@@ -316,7 +316,6 @@ class Config:
             profiles[profile] = Odds(odds.weights)
         if odds.max_blanks is not None:
             profiles[profile] = replace(profiles[profile], max_blanks=odds.max_blanks)
-        measured = Timing() if self._speed_has_changed else timing
         return Settings(
             h_bridge=self.motor.backward is not None,
             speed=self.motor.speed,
@@ -324,14 +323,15 @@ class Config:
             blocked=self.counter.blocked,
             patience=timing.patience,
             settle=timing.settle or 0.0,
+            calibrated_speed=timing.speed if self._speed_has_changed else 0.0,
             card_time=(timing.card_time or 0.0) * timing.speed / self.motor.speed,
-            break_time=measured.break_time or 0.0,
-            coast_time=measured.coast_time or 0.0,
-            spin_up=measured.spin_up or 0.0,
-            brake_time=measured.brake_time or 0.0,
-            ramp=measured.ramp or 0.0,
-            delay=measured.delay or 0.0,
-            spread=measured.spread or 0.0,
+            break_time=timing.break_time or 0.0,
+            coast_time=timing.coast_time or 0.0,
+            spin_up=timing.spin_up or 0.0,
+            brake_time=timing.brake_time or 0.0,
+            ramp=timing.ramp or 0.0,
+            delay=timing.delay or 0.0,
+            spread=timing.spread or 0.0,
             max_run=safety.max_run,
             duty_run=safety.duty_run,
             duty_window=safety.duty_window,

@@ -14,15 +14,13 @@ from typing import NamedTuple
 from launcher.core.launch import Launch
 from launcher.protocol.codes import Code, Doubt
 
-RISK = 1 / 36  # a count that is more likely wrong than this is in doubt
+RISK = 1 / 40  # a count that is more likely wrong than this is in doubt
 SHORTEST_PAIR, LONGEST_PAIR = 1.05, 1.9  # times the usual shadow
 LONG_GAP = log(1.55)  # from card to card; a turn with no card makes it twice the usual
 # Likelihoods, whatever the length.
-ODD = 0.0005  # of a shadow or a gap that no card explains
+ODD = 0.0002  # of a shadow or a gap that no card explains
 LONG = 0.05  # of a long gap
 DAZZLED = 0.0003  # the chance that light hides one card; it hides several more rarely
-# Lengths follow Student's distribution, whose tails are wide while few cards have shown the spread.
-MOST_CARDS = 30
 
 
 class Reading(NamedTuple):
@@ -49,6 +47,11 @@ def as_usual(length: float, error: float, tails: float) -> float:
     return float(height * (1 + (length / error) ** 2 / tails) ** (-(tails + 1) / 2))
 
 
+def _tails(cards: float) -> float:
+    """Lengths follow Student's distribution, whose tails are wide while few cards have shown the spread."""
+    return min(2 * cards, 30)
+
+
 def as_pair(length: float, error: float) -> float:
     """A pair's shadow is any length between the shortest and the longest, and then differs as one card's does."""
     middle, width = length + error**2, error * sqrt(2)
@@ -58,7 +61,7 @@ def as_pair(length: float, error: float) -> float:
 
 def read_shadow(length: float, variance: float, spread: float, cards: float, pair_share: float) -> Reading:
     error = sqrt(variance + spread**2)
-    one, two = as_usual(length, error, min(cards, MOST_CARDS)), as_pair(length, error)
+    one, two = as_usual(length, error, _tails(cards)), as_pair(length, error)
     noise, overlap = ODD * (length < 0), ODD * (length > log(LONGEST_PAIR))
     total = (1 - pair_share) * one + pair_share * two + noise + overlap
     return Reading(
@@ -67,7 +70,7 @@ def read_shadow(length: float, variance: float, spread: float, cards: float, pai
 
 
 def read_gap(length: float, variance: float, spread: float, cards: float) -> Reading:
-    usual = as_usual(length, sqrt(variance + spread**2), min(cards, MOST_CARDS))
+    usual = as_usual(length, sqrt(variance + spread**2), _tails(cards))
     noise, long_gap = ODD * (length < 0), LONG * (length > LONG_GAP)
     total = usual + noise + long_gap
     turns = max(1, round(exp(length)) - 1)

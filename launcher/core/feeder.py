@@ -112,6 +112,8 @@ class Feeder:
     @property
     def learned(self) -> Learned | None:
         record, inverted = self.learner.record, self.counter.maybe_inverted
+        if not record and inverted and self.launch.saw_change:  # with no basis, only that doubt comes back
+            record = self.learner.best.record("", self.learner.misses)
         return record and replace(
             record,
             best_pitches=dict(self._gauge.bests),

@@ -11,12 +11,11 @@ from launcher.core.doubt import Reading, read_gap, read_shadow
 from launcher.core.estimate import Estimate
 from launcher.core.learned import Figures, Learned, Spread
 from launcher.core.motion import Motion, Run
-from launcher.core.rates import PairRate
+from launcher.core.rates import MissRate, PairRate
 
 ENOUGH_CARDS = 20  # to know the feed's spread
-AT_ONCE = 12  # shadows; the product of many more likelihoods could underflow
 OUTLIER = 3.0  # errors; a measurement that is further off corrects a guess no more than one that is this far
-WORST_MISFIT = 16.0  # of one shadow or gap
+WORST_MISFIT = 17.0  # of one shadow or gap
 SKIPPED_MISFIT, SKIPPED_PAIR = 5.7, 0.14  # of a shadow that a guess skips, and the chance that it was a pair
 TIMING = 0.0003  # seconds by which an edge's time may be off
 LEAST_SPREAD, WIDEST_GAP_SPREAD = 0.015, 0.2
@@ -47,6 +46,10 @@ class Guess:
         estimate = Estimate.of(learned.figures, learned.errors)
         return cls(estimate, learned.shadow_spread, learned.gap_spread, learned.roughness, learned.pairs)
 
+    def record(self, basis: str, misses: MissRate) -> Learned:
+        spreads = self.shadow_spread, self.gap_spread, self.roughness
+        return Learned(basis, self.figures, self.estimate.errors, *spreads, self.pairs, misses)
+
     @property
     def figures(self) -> Figures:
         return self.estimate.figures
@@ -62,7 +65,7 @@ class Guess:
     @property
     def _experience(self) -> float:
         """The chance of pairs is held low at first, or the first launches of every feed would be in doubt."""
-        return min(1.0, self.shadow_spread.cards / ENOUGH_CARDS) ** 2
+        return min(1.0, self.shadow_spread.cards / ENOUGH_CARDS)
 
     def skipping_a_shadow(self) -> Self:
         """The guess that the next shadow is some mishap, and teaches nothing."""
@@ -105,16 +108,19 @@ class Guess:
             return Reading(first.blocked)
         return self._read(*self._slopes(length_by), first, second)[0]
 
-    def weigh_pairs(self) -> float:
+    def weigh_pairs(self, *, worn: bool) -> float:
         """Learn from this launch's shadows together. Return the chance that one of them was a pair."""
         shadows = [each for each in self.readings if each.blocked and each.variance]
         shadows = [each for each in shadows if each.noise + each.overlap < 0.5]
         chance = sum(each.pair for each in self.readings if not each.variance)
-        for first in range(0, len(shadows), AT_ONCE):
-            self.pairs, more = self.pairs.after(shadows[first : first + AT_ONCE])
-            chance += more if more > 0.5 else more * self._experience
-        if shadows and self.shadow_spread.cards >= ENOUGH_CARDS / 2:
-            self.shadow_spread = Spread(self.pairs.spread, self.shadow_spread.cards)
+        if len(shadows) >= ENOUGH_CARDS:  # what they all share is a change of speed, as when the cells fade
+            shared = sorted(each.length for each in shadows)[len(shadows) // 2]
+            shadows = [each._replace(length=each.length - shared) for each in shadows]
+        if shadows:
+            self.pairs, more = self.pairs.after(shadows, worn=worn)
+            chance += more if more > 0.5 else more * self._experience**2
+            if self.shadow_spread.cards >= ENOUGH_CARDS / 2:
+                self.shadow_spread = Spread(self.pairs.spread, self.shadow_spread.cards)
         return chance
 
     def _read(

@@ -57,6 +57,7 @@ class Learner:
         self.record = learned  # of `believed`
         self._handicaps = AFTER_A_PAUSE
         self._lost = False  # the last launch did not fit, so the mechanism may be any from the range
+        self._unsound = 0  # launches in a row
         self._go_back()
         self.begin_launch()
 
@@ -124,7 +125,7 @@ class Learner:
             reading = reading._replace(pair=max(reading.pair, self.best.pair_share))
         elif first.blocked:  # nothing has left, unless cards overlap
             reading = reading._replace(
-                pair=0.0, overlap=reading.overlap + reading.pair * (reading.pair > 0.5)
+                pair=0.0, overlap=reading.overlap + reading.pair * (reading.pair > 0.2)
             )
         self._parts.append(reading)
 
@@ -137,7 +138,11 @@ class Learner:
         shadows = sum(reading.blocked for reading in self.best.readings)
         pair = sum(each.pair for each in self._parts) + sum(
             weight
-            * (guess.weigh_pairs() if guess is self.best else sum(each.pair for each in guess.readings))
+            * (
+                guess.weigh_pairs(worn=self.misses.often)
+                if guess is self.best
+                else sum(each.pair for each in guess.readings)
+            )
             for weight, guess in self._votes()
         )
         for guess in self._guesses:
@@ -161,11 +166,18 @@ class Learner:
         if not self._has_rivals:
             return
         self._lost = self.seems_changed or odd + len(self.pairs) > 1
-        if not sound:
+        self._unsound = 0 if sound else self._unsound + 1
+        if not sound and (failed or self._unsound == 1):
+            trial = TRIAL if self.seems_changed and (self.believed or self.calibration) else TRIAL - 1
             self._go_back()
             # If the mechanism really has changed, the next launches will agree with this one.
-            handicap, trial = AFTER_A_PAUSE.rebuilt - 1, TRIAL if self.knows_feed else TRIAL - 1
-            self._guesses.append(replace(best, misfit=self.best.misfit + handicap, trial=trial))
+            self._guesses.append(
+                replace(best, misfit=self.best.misfit + AFTER_A_PAUSE.rebuilt - 1, trial=trial)
+            )
+            return
+        if not sound:  # again, so the fault may be in what is believed: go on learning, but save nothing yet
+            for guess in self._guesses:
+                guess.trial = TRIAL - 1
             return
         if best.trial:
             left = best.trial - 1
@@ -173,10 +185,7 @@ class Learner:
                 guess.trial = min(guess.trial, left)
         if self.knows_feed and not best.trial:
             self.believed = replace(best, misfit=0.0)
-            spreads = best.shadow_spread, best.gap_spread, best.roughness
-            self.record = Learned(
-                self.basis, best.figures, best.estimate.errors, *spreads, best.pairs, self.misses
-            )
+            self.record = best.record(self.basis, self.misses)
 
     def _go_back(self) -> None:
         self._guesses = [

@@ -19,7 +19,7 @@ AIMED_RUNS = 5  # after this many of those, the aim is no good: run until the be
 BLIND_TIME = 1.4  # driven with no change in the beam, retries included: the sensor may be dead
 BLIND_CARDS = 7.0  # the same limit as travel, once the feed is known
 FRESH_CELLS = 0.6  # the feed may have been learned on cells that gave this share of fresh ones' speed
-SELDOM = 0.02  # a share of missed pick-ups
+FEW_CARDS = 10  # a guess that rests on fewer is not enough to give up by
 STALL_CARDS = 2.5  # one try's share of that; a stuck pair takes less
 # The heaviest roller that we expect is at rest after this long.
 SLOWEST_BRAKE, SLOWEST_COAST = 0.16, 0.56
@@ -87,11 +87,12 @@ def blind_figures(learner: Learner, *, saw_change: bool, distrust: bool) -> Figu
     # A beam that changes, but not as expected, may have a slower motor.
     if saw_change and not learner.confirmed:
         return None
-    if distrust or learner.best.trial or not learner.knows_feed_well:
+    unsure = learner.best.shadow_spread.cards < FEW_CARDS and not learner.calibration
+    if distrust or unsure or learner.best.trial:
         return None if saw_change else learner.calibration
     figures = learner.best.figures
     # Until the beam has shown the speed, the cells may be fresh. A feed that misses needs the travel more.
-    if saw_change or learner.misses.missed > SELDOM * learner.misses.turns:
+    if saw_change or learner.misses.often:
         return figures
     share = min(1.0, learner.calibration.pitch / figures.pitch) if learner.calibration else FRESH_CELLS
     return figures._replace(pitch=figures.pitch * share, coast_time=figures.coast_time / share)

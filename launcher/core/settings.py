@@ -14,8 +14,9 @@ class Settings:
     blocked: str = "low"  # the sensor's level while a card is in the beam
     patience: float = 0.6
     settle: float = 0.0
-    # What calibration found, at this speed; 0 for what it did not.
-    card_time: float = 0.0
+    # What calibration found; 0 for what it did not.
+    calibrated_speed: float = 0.0  # 0 if that was `speed`
+    card_time: float = 0.0  # scaled to `speed`
     break_time: float = 0.0
     coast_time: float = 0.0
     spin_up: float = 0.0
@@ -38,8 +39,11 @@ class Settings:
 
     def timing(self, speed: float) -> dict[str, float]:
         """The calibration's figures that hold at this speed, by their names in `Figures`."""
+        calibrated = self.calibrated_speed or self.speed
+        if speed != calibrated:
+            return {"pitch": self.card_time} if self.card_time and speed == self.speed else {}
         figures = {
-            "pitch": self.card_time,
+            "pitch": self.card_time * self.speed / calibrated,
             "shadow": self.card_time and self.break_time,
             "spin_up": self.spin_up,
             "brake_time": self.h_bridge and self.brake_time,
@@ -47,7 +51,7 @@ class Settings:
             "ramp": self.ramp,
             "delay": self.delay,
         }
-        return {name: value for name, value in figures.items() if value and speed == self.speed}
+        return {name: value for name, value in figures.items() if value}
 
     def basis(self, speed: float) -> str:
         """The settings that learning at this speed rests on."""

@@ -54,14 +54,6 @@ def with_pairs(mechanism: Mechanism, rng: Random) -> Mechanism:
     return replace(mechanism, spread=0, slip=0.05, pairs=0.04)
 
 
-def badly_slipping(mechanism: Mechanism, rng: Random) -> Mechanism:
-    return replace(mechanism, spread=0, slip=0.2)
-
-
-def worn(mechanism: Mechanism, rng: Random) -> Mechanism:
-    return replace(mechanism, spread=0, slip=0.15, pairs=0.03, misses=0.2)
-
-
 def random_build(rng: Random, feed: Feed = steady) -> Build:
     delay = _pick(rng, 0, 0.01)
     hearing = delay * _pick(rng, 0, 1)

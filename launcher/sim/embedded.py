@@ -36,10 +36,3 @@ def serving(
         stack.callback(thread.join)
         stack.callback(daemon.stop)
         yield daemon
-
-
-@contextmanager
-def embedded(config: Config, simulator: Simulator, *, fast: bool = False) -> Iterator[tuple[Daemon, str]]:
-    """Yield the daemon and its socket's URL. It keeps no journal."""
-    with socket_folder() as folder, serving(config, simulator, folder / "socket", fast=fast) as daemon:
-        yield daemon, f"unix://{folder / 'socket'}"

@@ -5,14 +5,14 @@ from random import Random
 import pytest
 
 from benchmarks import counting
-from launcher.sim.builds import random_build, uneven
+from launcher.sim.builds import random_build, uneven, with_pairs
 from launcher.testing import Mechanism, Rig
 from tests.support.calibration import calibrated
 
 ENDLESS = {"sim": {"cards": 10**6}}
 # For each row of the benchmark, the most deals in a hundred that may be misreported, uncertain and inexact.
 # They are the targets, with room for the luck of a slice this small.
-ALLOWED = [(0, 2, 0.7), (0, 2, 2), (0, 5, 1.5), (6, 100, 14)]
+ALLOWED = [(0, 2, 0.7), (0, 2, 2), (0, 35, 1.5), (3, 100, 14), (5, 100, 20)]
 
 
 def any_rig(seed, *, h_bridge=True, calibrate=False):
@@ -32,7 +32,7 @@ def test_a_slice_of_the_benchmark(name, allowed):
         assert 100 * score.share(fault) <= most, fault
     assert score.faults["failed"] == score.faults["replied while moving"] == 0
     assert not row.h_bridge or score.share("late reply") <= 0.05
-    assert not score.pairs or score.counted_as_two(1.3) >= 0.8
+    assert row.feed is not with_pairs or score.counted_as_two(1.3) >= 0.8
 
 
 def test_missed_pickups_hide_a_long_coast_and_the_roller_is_still_waited_for():

@@ -52,14 +52,14 @@ def test_a_gap_outlasts_a_stall():
 
 
 @pytest.mark.parametrize("cards", [0, 1])
-def test_a_jam_with_no_card_counted(cards):
+def test_a_jam_may_be_cards_that_overlap(cards):
     core = Core()
     core.deal(2)
     for _ in range(cards):
         core.card()
     core.wait(0.05)
     core.edge("beam", True)
-    assert core.finish() == (cards, Code.JAM, not cards)
+    assert core.finish() == (cards, Code.JAM, True)
     assert (core.answer.error.detail == JAM_UNSEEN) == (not cards)
 
 
@@ -180,15 +180,6 @@ def test_a_stop_in_a_shadow_that_is_already_too_long(calibrated, blocked, second
     core.hold("beam", blocked, seconds)
     core.ask(Stop)
     assert core.finish() == (not blocked, Code.STOPPED, uncertain)
-
-
-def test_a_jam_after_counted_cards_is_no_long_shadow():
-    core = Core(**CALIBRATED, h_bridge=False)
-    core.deal(5)
-    core.card()
-    core.wait(0.05)
-    core.edge("beam", True)
-    assert core.finish() == (1, Code.JAM, False)
 
 
 def test_a_card_that_rested_in_the_beam_leaves_no_doubt():

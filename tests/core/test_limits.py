@@ -84,7 +84,7 @@ def test_reversing_ends_as_soon_as_the_beam_is_clear_and_counts_no_card():
     core.wait(9, until=lambda: core.motor == "forward")
     assert (lasted(core, "reverse")[0] <= 55, core.all(CardOut)) == (True, [])
     core.card()
-    assert core.finish() == (1, None, False)
+    assert core.finish() == (1, None, True)  # cards that overlap could have left during the stall
 
 
 def rests_nearly_out(**settings):
@@ -123,7 +123,7 @@ def test_a_stop_or_max_run_ends_any_phase(at, halt):
     core.wait(at)
     if halt is Code.STOPPED:
         core.ask(Stop)
-    assert core.finish() == (0, halt, False)
+    assert core.finish() == (0, halt, at > 0.6)  # in doubt once it has stalled
     driven_until = max(end for (_, motor), (end, _) in pairwise(core.motors) if motor.driving)
     assert (driven_until <= at * 1000, core.motor) == (True, "coast")
     assert_rests_between_runs(core)
@@ -312,15 +312,15 @@ def test_the_guard_brakes_before_the_core_hears_of_the_lapse():
     assert (core.finish(), core.answered_at >= 250 + HEAVIEST[True]) == ((0, Code.INTERRUPTED, True), True)
 
 
-@pytest.mark.parametrize(("settings", "uncertain"), [({"counted": False}, True), (CALIBRATED, False)])
-def test_a_launch_that_has_its_cards_is_done_though_the_pins_ran_on(settings, uncertain):
+@pytest.mark.parametrize("settings", [{"counted": False}, CALIBRATED])
+def test_a_launch_that_has_its_cards_is_done_though_the_pins_ran_on(settings):
     core = Core(**settings | {"card_time": 0.05, "break_time": 0.025})
     core.deal()
     core.pins_obey = False
     core.card(0.025, 0.025)
     core.wait(0.35)
     core.give(Driven(MotorState.BRAKE, core.now))
-    assert core.finish() == (1, None, uncertain)
+    assert core.finish() == (1, None, True)  # a roller that ran on for so long should have shown cards
 
 
 def test_noise_in_the_last_stall_makes_a_timed_launch_and_no_empty_hopper():

@@ -28,9 +28,11 @@ def seconds(rig, *wanted, since=0):
     return sum(max(0, end - max(start, since)) for (start, motor), (end, _) in spans if motor in wanted)
 
 
-def assert_exact(rig, count):
+def assert_exact(rig, count, *, or_doubt=None):
     before = rig.cards_out
-    assert rig.ask(f"deal {count}") == {"type": "ok", "cmd": "deal", "cards": count, "wanted": count}
+    reply = rig.ask(f"deal {count}")
+    assert (reply["type"], reply["cards"]) == ("ok", count)
+    assert reply.get("doubt") in (None, [or_doubt])
     assert rig.motor == "coast"
     rig.wait(1)
     assert rig.cards_out - before == count
@@ -141,13 +143,13 @@ def test_a_stop_pulls_no_card_back(rig):
 def test_a_card_arrives_just_as_the_wait_for_it_ends(slip):
     rig = Rig(mechanism=FAST)
     rig.slip(slip, after=1)
-    assert_exact(rig, 2)
+    assert_exact(rig, 2, or_doubt="unseen")
 
 
 @pytest.mark.parametrize("reversals", [1, 2])
 def test_a_card_sticks_and_reversing_frees_it(rig, reversals):
     rig.jam(after=2, frees=reversals)
-    assert_exact(rig, 5)
+    assert_exact(rig, 5, or_doubt="unseen")
     assert motors(rig).count("reverse") == reversals
 
 
@@ -171,7 +173,7 @@ def test_two_cards_leave_stuck_together(rig):
     rig.stick_together(after=4, longer=1.7)
     reply = rig.ask("deal 7")
     assert (reply["cards"], reply["uncertain"], rig.cards_out) == (7, True, 7)
-    assert_exact(rig, 7)
+    assert_exact(rig, 7, or_doubt="pair")
 
 
 def test_a_pair_is_noticed_as_the_last_card_and_across_presses(launcher_rig):
@@ -261,5 +263,5 @@ def test_fading_batteries_stay_exact_and_bring_a_warning(launcher_rig):
     assert_exact(launcher_rig, 20)
     assert launcher_rig.ask("status")["warnings"] == []
     launcher_rig.fade(0.01)
-    assert_exact(launcher_rig, 70)
+    assert_exact(launcher_rig, 70, or_doubt="pair")
     assert "slowed" in launcher_rig.ask("status")["warnings"][0]

@@ -45,25 +45,20 @@ def test_counter_blocked_is_the_wrong_way_round(shadow):
     rig.restart()
     for wanted in (7, 1, 3, 2):
         honest(rig, f"deal {wanted}")
-        assert "counter.blocked" in warnings(rig)
         rig.restart()
+    assert "counter.blocked" in warnings(rig)
     rig.load(50)
     honest(rig, "deal 7")
 
 
-@pytest.mark.parametrize("proof", ["a reload", "an empty hopper"])
-def test_a_card_in_the_beam_at_the_very_first_start_is_doubted_only_until_the_beam_is_seen_clear(proof):
-    rig = Rig()
-    rig.load(9, in_beam=True)
+@pytest.mark.parametrize("motor", [{}, {"backward": False}], ids=["bridge", "transistor"])
+@pytest.mark.parametrize("mechanism", [Mechanism(), Mechanism(6, 0.4), Mechanism(12, 0.85, 0.3)])
+def test_a_card_lies_in_the_beam_at_the_very_first_start(mechanism, motor):
+    rig = Rig({"motor": motor}, mechanism)
+    rig.load(100, in_beam=True)
     rig.restart()
-    assert honest(rig, "deal 3")["uncertain"]
-    if proof == "an empty hopper":
-        rig.ask("deal 9")
-    rig.load(20, in_beam=proof == "an empty hopper")
-    if proof == "a reload":
-        rig.open_lid()
-        rig.close_lid()
-    assert ("uncertain" in honest(rig, "deal 3"), warnings(rig)) == (False, "")
+    replies = [honest(rig, f"deal {wanted}") for wanted in (3, 7, 5, 2, 6, 4, 1, 3, 7)]
+    assert ([reply for reply in replies[5:] if "doubt" in reply], warnings(rig)) == ([], "")
 
 
 def test_a_card_that_the_last_launch_left_in_the_beam_is_no_doubt_after_a_restart():
@@ -85,7 +80,7 @@ def duty(rig):
 
 
 @pytest.mark.parametrize("mishap", ["a jam comes free", "the switch comes on late"])
-def test_extra_power_is_for_that_launch_only(mishap):
+def test_extra_power_is_gone_by_the_next_launch(mishap):
     rig = Rig(ENDLESS | {"motor": {"speed": 0.5}}, Mechanism(30, coast=0.3))
     for _ in range(2):
         if mishap == "a jam comes free":

@@ -18,7 +18,7 @@ def test_with_no_sensor_launches_are_timed_from_card_time(motor, speed):
     for wanted in (1, 7, 3, 1):
         before = rig.cards_out
         reply = rig.ask(f"deal {wanted}")
-        assert reply == {"type": "ok", "cmd": "deal", "cards": wanted, "wanted": wanted, "uncertain": True}
+        assert (reply["type"], reply["cards"], reply["doubt"]) == ("ok", wanted, ["timed"])
         assert abs(rig.cards_out - before - wanted) <= 1
     assert abs(rig.cards_out - 12) <= 1
     status = rig.ask("status")

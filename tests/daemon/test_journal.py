@@ -221,7 +221,7 @@ def test_a_slow_disk_never_makes_a_fresh_deal_replayed(site):
     assert ["replayed" in wire.reply() for _ in range(2)] == [False, True]
 
 
-@pytest.mark.parametrize("stored", ["as written", '{"format": 2}', "{", None])
+@pytest.mark.parametrize("stored", ["as written", '{"format": 3}', "{", None])
 def test_what_was_learned_comes_back_and_a_bad_record_loses_nothing_else(tmp_path, stored):
     rig = Rig()
     rig.ask("deal 5")

@@ -79,7 +79,7 @@ class Measurement:
             note(self._feed.deal(min(next(sizes), cards - self.thrown)))
         learned = self._feed.learned
         if (
-            not learned
+            not (learned and learned.basis)
             or learned.shadow_spread.share > WIDEST_SPREAD
             or not 0.005 <= learned.figures.pitch <= 2
         ):
