@@ -16,7 +16,7 @@ from launcher.core.rates import MissRate, PairRate
 ENOUGH_CARDS = 20  # to know the feed's spread
 OUTLIER = 3.0  # errors; a measurement that is further off corrects a guess no more than one that is this far
 WORST_MISFIT = 17.0  # of one shadow or gap
-SKIPPED_MISFIT, SKIPPED_PAIR = 5.7, 0.14  # of a shadow that a guess skips, and the chance that it was a pair
+SKIPPED_MISFIT, SKIPPED_PAIR = 5.7, 0.1  # of a shadow that a guess skips, and the chance that it was a pair
 TIMING = 0.0003  # seconds by which an edge's time may be off
 LEAST_SPREAD, WIDEST_GAP_SPREAD = 0.015, 0.2
 REMEMBERED = 150  # cards, for a spread

@@ -36,7 +36,7 @@ RULED_OUT = 26.0  # a guess that is this far behind is dropped ...
 SETTLED = 10.0  # ... or this far, once two shadows of a launch have been as expected
 OLD_RIVALS = 2
 FIRST_SHADOWS = 3
-PAIR, SURE = 0.65, 0.8  # a shadow counts as two if it is this likely a pair, by this share of the vote
+PAIR, SURE = 0.72, 0.8  # a shadow counts as two if it is this likely a pair, by this share of the vote
 TRIAL = 3  # sound launches that a changed mechanism must explain best
 
 
@@ -163,10 +163,10 @@ class Learner:
             # A long gap in doubt counts as one missed turn, so that a feed which has begun to miss is believed.
             missed = [reading.turns if sound else 1 for reading in readings if reading.long_gap > 0.5]
             self.misses = self.misses.after(cards, sum(missed))
+        self._unsound = 0 if sound else self._unsound + 1
         if not self._has_rivals:
             return
         self._lost = self.seems_changed or odd + len(self.pairs) > 1
-        self._unsound = 0 if sound else self._unsound + 1
         if not sound and (failed or self._unsound == 1):
             trial = TRIAL if self.seems_changed and (self.believed or self.calibration) else TRIAL - 1
             self._go_back()

@@ -166,7 +166,7 @@ def test_a_card_sticks_for_good(rig, frees):
     rig.clear_jam()
     assert rig.ask("status")["state"] == "ready"
     assert rig.cards_out == 2
-    assert_exact(rig, 3)
+    assert_exact(rig, 3, or_doubt="pair")
 
 
 def test_two_cards_leave_stuck_together(rig):

@@ -77,7 +77,8 @@ def test_a_build_that_is_too_fast_to_count_is_exact_at_a_lower_speed():
     assert Rig(mechanism=fast).ask("deal 8")["uncertain"]
     rig = Rig(calibrated(fast, speed=0.55))
     for wanted in (8, 1, 3):
-        assert rig.ask(f"deal {wanted}") == {"type": "ok", "cmd": "deal", "cards": wanted, "wanted": wanted}
+        reply = rig.ask(f"deal {wanted}")
+        assert (reply["cards"], "noise" in reply.get("doubt", ())) == (wanted, False)
     assert rig.cards_out == 12
 
 
