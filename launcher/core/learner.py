@@ -43,6 +43,11 @@ TRIAL = 3  # sound launches that a changed mechanism must explain best
 class Learner:
     """The rival guesses at one mechanism, of which `best` is the one to go by."""
 
+    best: Guess
+    _guesses: list[Guess]
+    _yet_to_see: set[bool]
+    _shadows_to_skip: int
+
     def __init__(self, settings: Settings, speed: float, learned: Learned | None = None) -> None:
         self.speed = speed
         self.basis = settings.basis(speed)
@@ -52,7 +57,7 @@ class Learner:
         self._first_guesses = first_guesses(settings, speed, timing := settings.timing(speed))
         self.calibration: Figures | None = self._first_guesses[0].figures if "shadow" in timing else None
         learned = learned if learned and learned.basis == self.basis else None
-        self.believed = learned and Guess.of(learned)
+        self.believed = Guess.of(learned) if learned else None
         self.misses = learned.misses if learned else MissRate()
         self.record = learned  # of `believed`
         self._handicaps = AFTER_A_PAUSE
