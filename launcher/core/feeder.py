@@ -279,7 +279,9 @@ class Feeder:
 
     @property
     def _blind_figures(self) -> Figures | None:
-        distrust = self._failures % DISTRUST == DISTRUST - 1
+        # A card that is in the beam has less than one shadow to go, so a proven record is never too hasty for it.
+        proven = self.counter.beam.last.blocked and self.learner.proven
+        distrust = self._failures % DISTRUST == DISTRUST - 1 and not proven
         return planner.blind_figures(self.learner, saw_change=self.launch.saw_change, distrust=distrust)
 
     @property

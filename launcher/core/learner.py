@@ -62,6 +62,7 @@ class Learner:
         self.record = learned  # of `believed`
         self._handicaps = AFTER_A_PAUSE
         self._lost = False  # the last launch did not fit, so the mechanism may be any from the range
+        self._agreed = 0  # sound launches since the start that fitted what is believed
         self._unsound = 0  # launches in a row
         self._go_back()
         self.begin_launch()
@@ -79,6 +80,10 @@ class Learner:
     def seems_changed(self) -> bool:
         """This launch is the first that fits another mechanism better than the known one."""
         return self.best.trial == TRIAL
+
+    @property
+    def proven(self) -> bool:
+        return self._agreed >= TRIAL
 
     def pause(self) -> None:
         """Somebody has had their hands in the launcher."""
@@ -189,6 +194,7 @@ class Learner:
             for guess in self._guesses:
                 guess.trial = min(guess.trial, left)
         if self.knows_feed and not best.trial:
+            self._agreed += 1
             self.believed = replace(best, misfit=0.0)
             self.record = best.record(self.basis, self.misses)
 

@@ -122,6 +122,15 @@ def test_it_learned_on_slow_cells_and_the_sensor_dies_on_fresh_ones(mechanism, m
     assert 1 <= rig.cards_out - before <= 8
 
 
+def test_a_hand_stays_in_the_beam_for_press_after_press():
+    rig = taught()
+    rig.hand_in_beam()
+    for _ in range(4):
+        before = rig.cards_out
+        assert rig.ask("deal 1")["code"] == "jam"
+        assert rig.cards_out - before <= 5
+
+
 def test_a_card_sticks_at_speed_0_7_and_only_that_card_gets_extra_power():
     rig = taught(config={"motor": {"speed": 0.7}})
     rig.jam(after=1, frees=True)

@@ -14,6 +14,8 @@ from launcher.cli.main import main
 from launcher.config.paths import user_config
 from launcher.config.reader import from_document
 from launcher.core.messages import MotorState
+from launcher.core.preferences import Values
+from launcher.protocol.codes import Mode
 from launcher.sim.simulator import Simulator
 from launcher.sim.trajectory import Trajectory
 from launcher.testing import Mechanism, Rig
@@ -337,3 +339,15 @@ def test_the_motor_stops_whatever_happens_to_the_command(site, how):
     assert [motor for _, motor in world.motors].count(MotorState.FORWARD) == 1
     assert world.all_low
     assert site.config.read_text() == before
+
+
+def test_it_measures_at_a_speed_that_was_set_and_the_launcher_uses_that(calibrate, tmp_path, monkeypatch):
+    slowed = Values("classic", 100, Mode.PLAIN, 0.8)
+    monkeypatch.setattr("launcher.cli.calibrate.values_in_effect", lambda *_, **__: slowed)
+    path = tmp_path / "c.toml"
+    assert calibrate("--sim", "--yes", "--config", path)[0] == 0
+    config = configs.load(path)
+    assert (config.motor.speed, config.timing.speed, config.warnings()) == (1, 0.8, [])
+    assert config.settings().timing(0.8)["pitch"] == pytest.approx(config.timing.card_time)
+    assert config.timing.card_time > 0.12
+    assert "shadow" not in config.settings().timing(1)
