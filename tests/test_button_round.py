@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from launcher.client import Launcher
-from launcher.cues import Cue, CueName, CueReader, Line
+from launcher.cues import DOUBT_LINES, Cue, CueName, CueReader, Line
 from launcher.game import Bot, Deal, Match, Play
 from launcher.machine.indicators import LED_FRESH_DECK, LED_OWED, LED_STATES, beeps
 from launcher.protocol.codes import State
@@ -22,6 +22,7 @@ CONFIG = {
 PRESS, HELD = Cue(CueName.PRESS), Cue(CueName.HELD)
 WINDING = [PRESS, Cue(CueName.WINDUP), Cue(CueName.WINDUP, 0)]
 EMPTY, JAM = [Cue(CueName.EMPTY), Line.EMPTY], [Cue(CueName.JAM), Line.JAM]
+UNSEEN = [Line.RECOUNT, DOUBT_LINES["unseen"]]  # cards that overlap look like a jam
 OWED = [Cue(CueName.OWED), Line.OWED]
 STEADY, DARK = LED_STATES[State.READY], LED_STATES[State.LID_OPEN]
 
@@ -92,7 +93,7 @@ class Family:
         rig = self.rig
         rig.jam(after=3)
         rig.fix_odds(5)
-        self.does(rig.press, cards=3, hears=WINDING + JAM, then=LED_STATES[State.JAM])
+        self.does(rig.press, cards=3, hears=WINDING + JAM + UNSEEN, then=LED_STATES[State.JAM])
         self.does(rig.clear_jam, hears=[Cue(CueName.CLEARED), Line.CLEARED, *OWED], then=LED_OWED)
         return 4, 5  # with the stuck card
 
