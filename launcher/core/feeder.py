@@ -21,7 +21,7 @@ from launcher.core.tracker import Tracker
 from launcher.protocol.codes import Code, Doubt
 
 TRIES = 3  # for each card
-DISTRUST = 3  # of launches that fail in a row, every third does not give up by what was learned
+DISTRUST = 3  # of launches that fail in a row, every third ignores a record that is not proven
 WELL_KNOWN = 0.05  # a pitch's error, for the gauge to take it
 LEARNERS = 4  # what was learned at this many speeds is kept until a restart
 LONGEST_REVERSE = 0.5
@@ -279,10 +279,12 @@ class Feeder:
 
     @property
     def _blind_figures(self) -> Figures | None:
-        # A card that is in the beam has less than one shadow to go, so a proven record is never too hasty for it.
-        proven = self.counter.beam.last.blocked and self.learner.proven
-        distrust = self._failures % DISTRUST == DISTRUST - 1 and not proven
-        return planner.blind_figures(self.learner, saw_change=self.launch.saw_change, distrust=distrust)
+        learner = self.learner
+        proven = learner.believed is not None and self._gauge.proven(
+            learner.basis, learner.believed.figures.pitch
+        )
+        distrust = self._failures % DISTRUST == DISTRUST - 1 and (bool(learner.calibration) or not proven)
+        return planner.blind_figures(learner, saw_change=self.launch.saw_change, distrust=distrust)
 
     @property
     def _cut_at(self) -> float:
@@ -329,7 +331,10 @@ class Feeder:
         tracker.reckon_margin()
         self._blind = self._blind.after(tracker.run, self._blind_figures, beam)
         launch.pins_obeyed &= self._power_ended < inf
-        launch.noisy |= self._now >= self._cut_at + LONGEST_SETTLE
+        if self._now >= self._cut_at + LONGEST_SETTLE:
+            launch.noisy = True
+            if self.learner.believed:  # most of those changes came with the roller at rest, and were no cards
+                launch.cards = min(launch.cards, max(launch.wanted, self._pace.cards(self._runs)))
         if launch.timed:
             launch.cards = min(self._pace.cards(self._runs), launch.wanted)
             return

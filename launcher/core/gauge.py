@@ -22,6 +22,11 @@ class Gauge:
         best = self.bests.get(basis)
         return min(1.0, best.pitch / pitch) if best else None
 
+    def proven(self, basis: str, pitch: float) -> bool:
+        """Several launches have agreed that the feed can be about this fast."""
+        best = self.bests.get(basis)
+        return best is not None and best.launches >= AGREE and pitch > CLOSE * best.pitch
+
     def begin_at(self, basis: str, pitch: float) -> None:
         """Take this as proven, unless there is a best already."""
         self.bests.setdefault(basis, BestPitch(pitch, AGREE))

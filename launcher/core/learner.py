@@ -36,7 +36,8 @@ RULED_OUT = 26.0  # a guess that is this far behind is dropped ...
 SETTLED = 10.0  # ... or this far, once two shadows of a launch have been as expected
 OLD_RIVALS = 2
 FIRST_SHADOWS = 3
-PAIR, SURE = 0.72, 0.8  # a shadow counts as two if it is this likely a pair, by this share of the vote
+# A shadow counts as two if it is this likely a pair (more, while the feed is new), by this share of the vote.
+PAIR, FIRST_PAIR, SURE = 0.55, 0.72, 0.8
 TRIAL = 3  # sound launches that a changed mechanism must explain best
 
 
@@ -62,7 +63,6 @@ class Learner:
         self.record = learned  # of `believed`
         self._handicaps = AFTER_A_PAUSE
         self._lost = False  # the last launch did not fit, so the mechanism may be any from the range
-        self._agreed = 0  # sound launches since the start that fitted what is believed
         self._unsound = 0  # launches in a row
         self._go_back()
         self.begin_launch()
@@ -80,10 +80,6 @@ class Learner:
     def seems_changed(self) -> bool:
         """This launch is the first that fits another mechanism better than the known one."""
         return self.best.trial == TRIAL
-
-    @property
-    def proven(self) -> bool:
-        return self._agreed >= TRIAL
 
     def pause(self) -> None:
         """Somebody has had their hands in the launcher."""
@@ -116,10 +112,11 @@ class Learner:
         limit = SETTLED if self.knows_feed_well and usual[-2:] == [True, True] else RULED_OUT
         self._guesses = [guess for guess in self._guesses if guess.misfit < best.misfit + limit]
         self._yet_to_see.discard(first.blocked)
+        likely = PAIR if self.knows_feed_well else FIRST_PAIR
         for n, reading in enumerate(best.readings):
             if (
-                reading.pair > PAIR
-                and sum(w for w, each in self._votes() if each.readings[n].pair > PAIR) > SURE
+                reading.pair > likely
+                and sum(w for w, each in self._votes() if each.readings[n].pair > likely) > SURE
             ):
                 self.pairs.add(n)
         if first.blocked:
@@ -146,15 +143,11 @@ class Learner:
         # A lone long shadow may be a pair or tired cells. Only a second one tells.
         lone = [reading.pair for reading in self._former.readings if reading.blocked]
         shadows = sum(reading.blocked for reading in self.best.readings)
-        pair = sum(each.pair for each in self._parts) + sum(
-            weight
-            * (
-                guess.weigh_pairs(worn=self.misses.often)
-                if guess is self.best
-                else sum(each.pair for each in guess.readings)
-            )
-            for weight, guess in self._votes()
-        )
+        # The best guess weighs its shadows together. A rival adds only what it suspects beyond that one.
+        suspected = sum(each.pair for each in self.best.readings)
+        pair = self.best.weigh_pairs(worn=self.misses.often) + sum(each.pair for each in self._parts)
+        for weight, guess in self._votes():
+            pair += weight * max(0.0, sum(each.pair for each in guess.readings) - suspected)
         for guess in self._guesses:
             if guess.trial == self.best.trial:  # the same cards
                 guess.pairs, guess.shadow_spread = self.best.pairs, self.best.shadow_spread
@@ -194,7 +187,6 @@ class Learner:
             for guess in self._guesses:
                 guess.trial = min(guess.trial, left)
         if self.knows_feed and not best.trial:
-            self._agreed += 1
             self.believed = replace(best, misfit=0.0)
             self.record = best.record(self.basis, self.misses)
 

@@ -122,6 +122,24 @@ def test_it_learned_on_slow_cells_and_the_sensor_dies_on_fresh_ones(mechanism, m
     assert 1 <= rig.cards_out - before <= 8
 
 
+def test_a_dead_sensor_throws_no_pile_at_the_third_try():
+    rig = taught(MECHANISMS[2])
+    rig.restart()
+    rig.kill_sensor()
+    for _ in range(4):
+        before = rig.cards_out
+        rig.ask("deal 1")
+        assert 1 <= rig.cards_out - before <= 8
+
+
+def test_flicker_that_outlasts_the_roller_is_not_counted_as_cards():
+    rig = taught()
+    rig.load(0)
+    rig.toggle_beam(30)
+    reply = rig.ask("deal 7")
+    assert (reply["cards"] <= 8, "noise" in reply["doubt"]) == (True, True)
+
+
 def test_a_hand_stays_in_the_beam_for_press_after_press():
     rig = taught()
     rig.hand_in_beam()
