@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from benchmarks import contenders, counting, flood, footprint, miscounts, rounds, slow_machine, sound, speed
-from launcher.core.beam import SHORTEST_GAP
+from launcher.daemon.core.counting.beam import SHORTEST_GAP
 from tests.support.mosquitto import Mosquitto
 
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.contenders import Floor, MqttIo, Ours
-from launcher.daemon import journal_file
+from launcher.daemon.journal import database as journal_file
 from tests.support.mosquitto import Spy
 
 KINDS = (Ours, Floor, MqttIo)

@@ -14,7 +14,7 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
-from launcher.cues import Cue, CueName
+from launcher.protocol.cues import Cue, CueName
 from launcher.sounds.pack import Pack, make_builtin
 from tests.support.audio import tone_file
 from tests.support.process import Site

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from launcher.client import Event
-from launcher.core.messages import MotorState
+from launcher.common import waveform
+from launcher.daemon.core.messages import MotorState
 from launcher.testing.controls import Controls
 from launcher.testing.pins import LivePins, explain
-from launcher.tools import waveform
 
 INPUTS = ("button", "beam", "lid")
 LONGEST = 4.0  # seconds; in more, one card would be narrower than a column

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from launcher.config import Config
 from launcher.config.schema import walk
-from launcher.core.feeder import TRANSITIONS
+from launcher.daemon.core.counting.feeder import TRANSITIONS
 
 DOCS = Path(__file__).parents[1] / "docs"
 MADE = re.compile(r"(?<=<!-- made by scripts/docs.py -->\n).*(?=<!-- end -->)", re.DOTALL)

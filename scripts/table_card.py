@@ -8,7 +8,7 @@ from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
-from launcher.core.gestures import HOLD
+from launcher.daemon.core.gestures import HOLD
 
 PATH = Path(__file__).parents[1] / "docs" / "table-card.svg"
 WIDTH, HEIGHT = 186, 255  # mm: inside a printer's margins on both A4 and Letter

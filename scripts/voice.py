@@ -1,4 +1,4 @@
-"""Makes the spoken lines in launcher/sounds/voice from the words in launcher/cues.py.
+"""Makes the spoken lines in launcher/sounds/voice from the words in launcher/protocol/cues.py.
 
 The voice is Piper's en_US-ljspeech-medium: see launcher/sounds/voice/README.md. Piper says a line differently each
 time. A take is kept only if Whisper, which is not told what to expect, hears every word of the finished file.
@@ -19,7 +19,7 @@ from huggingface_hub import hf_hub_download
 from piper import PiperVoice, SynthesisConfig
 from transformers import Pipeline, pipeline
 
-from launcher.cues import WORDS
+from launcher.protocol.cues import WORDS
 from launcher.sounds.builtin import VOICE_FOLDER
 from launcher.sounds.recording import read_recording
 from launcher.sounds.sound import Voice, to_wav

@@ -2,7 +2,7 @@
 
 import pytest
 
-from launcher.cues import CueReader, Line
+from launcher.protocol.cues import CueReader, Line
 
 
 @pytest.mark.launcher(config='button.mode = "game"')

@@ -10,7 +10,7 @@ from typing import get_args
 import pytest
 
 from launcher.cli.main import COMMANDS
-from launcher.core.odds import PROFILES
+from launcher.config.odds import PROFILES
 from launcher.protocol.codes import ADVICE
 from launcher.protocol.events import ProtocolEvent
 from launcher.protocol.parse import VERBS

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from launcher.daemon import journal_file
+from launcher.daemon.journal import database as journal_file
 from launcher.testing import Mechanism
 from tests.support.mosquitto import Spy
 from tests.support.waiting import eventually

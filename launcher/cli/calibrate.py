@@ -8,12 +8,12 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
 from launcher.cli import guided
 from launcher.cli.common import whole_number
+from launcher.common import waveform
+from launcher.common.errors import CurableError, UsageError
 from launcher.config import Config
-from launcher.core.learned import Learned
-from launcher.errors import CurableError, UsageError
+from launcher.daemon.core.counting.learned import Learned
 from launcher.protocol import MAX_CARDS
 from launcher.protocol.codes import Doubt
-from launcher.tools import waveform
 from launcher.tools.beam_verdict import Flaw, cause_of_miscount, flaw_of
 from launcher.tools.bringup.bench import open_bench
 from launcher.tools.bringup.config_file import ConfigFile

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from launcher import config as configs
 from launcher.cli.common import rehearsed_config
+from launcher.common.errors import CurableError
+from launcher.common.system import is_unix
 from launcher.config.paths import sim_config
-from launcher.errors import CurableError
-from launcher.machine.backends import check_backend
+from launcher.daemon.pins.backends import check_backend
 from launcher.protocol.render import Fields
-from launcher.system import is_unix
 from launcher.tools.effective_config import as_toml, effective
 
 CONFIG_KEYS = {"odds": "[odds]", "volume": "sound.volume", "mode": "button.mode", "speed": "motor.speed"}

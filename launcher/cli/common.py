@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, NamedTuple, TextIO
 from urllib.parse import quote
 
 from launcher import config as configs
+from launcher.common.errors import CurableError, UsageError
+from launcher.common.system import is_unix
 from launcher.config import Config
 from launcher.config.paths import listening_socket, sim_config, socket_candidates
-from launcher.errors import CurableError, UsageError
-from launcher.system import is_unix
 
 if TYPE_CHECKING:
     from launcher.client import Launcher
-    from launcher.core.preferences import Values
+    from launcher.daemon.core.preferences import Values
 
 NARROWEST = 20
 SHELL_COMMAND = re.compile(r"\bsudo [^,\n]*|(?<=[Rr]un: )[^,\n]*")
@@ -61,7 +61,7 @@ def load_config(args: argparse.Namespace) -> Config:
 
 def in_effect(config: Config) -> "Values":
     """The settings in effect, for a command that can do with the config's where those can't be read."""
-    from launcher.core.preferences import Preferences
+    from launcher.daemon.core.preferences import Preferences
     from launcher.tools.state import values_in_effect
 
     try:

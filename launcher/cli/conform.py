@@ -8,13 +8,13 @@ from urllib.parse import urlsplit
 from launcher.cli.common import add_url, launcher_url, whole_number
 from launcher.client.link import START_ADVICE, link_for
 from launcher.client.url import MqttAddress, read_url
+from launcher.common.errors import CurableError, UsageError
+from launcher.common.interrupts import interrupt_on_signals
 from launcher.conform import runner
 from launcher.conform.junit import to_junit
 from launcher.conform.launch_checks import MOST_CARDS
 from launcher.conform.probe import Probe
 from launcher.conform.runner import Verdict
-from launcher.errors import CurableError, UsageError
-from launcher.interrupts import interrupt_on_signals
 from launcher.protocol.codes import State
 from launcher.tools.prompter import Prompter
 

@@ -7,10 +7,10 @@ from dataclasses import asdict
 
 from launcher import config as configs
 from launcher.cli.common import local_url, owns_terminal, rehearsed_config, wrapped
+from launcher.common.text import masked
 from launcher.config import ConfigError
 from launcher.config.paths import SYSTEM_CONFIG, listening_socket
-from launcher.machine.backends import check_backend
-from launcher.text import masked
+from launcher.daemon.pins.backends import check_backend
 from launcher.tools.doctor.checks import examine
 from launcher.tools.doctor.findings import Finding
 from launcher.tools.install.service import config_path

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from launcher.common.errors import CurableError, UsageError
 from launcher.config import Config
 from launcher.config.paths import SYSTEM_CONFIG, is_listening, sim_config, socket_path, state_dir, user_config
-from launcher.daemon import journal_file
-from launcher.errors import CurableError, UsageError
-from launcher.machine.backends import check_backend
+from launcher.daemon.journal import database as journal_file
+from launcher.daemon.pins.backends import check_backend
 from launcher.tools.bringup.config_file import ConfigFile
 from launcher.tools.install import service
 from launcher.tools.prompter import Prompter
@@ -71,7 +71,7 @@ def pins_to_ourselves(args: argparse.Namespace, config: Config, prompter: Prompt
     if config.gpio.backend == "mock":
         raise UsageError('gpio.backend is "mock", which has no mechanism. Remove that key, or add --sim.')
     if check_backend(config.gpio.backend) is None:  # before any question that would be in vain
-        from launcher.machine.chips import find_chip
+        from launcher.daemon.pins.chips import find_chip
 
         find_chip(config.gpio.chip)
     with service.paused(prompter.confirm):

@@ -4,7 +4,7 @@ import shlex
 import time
 
 from launcher.cli.common import load_config, whole_number
-from launcher.daemon import journal_file
+from launcher.daemon.journal import database as journal_file
 from launcher.tools.state import PastLaunch, find_state, history_fields, read_history
 
 

@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 
 from launcher import config as configs
+from launcher.common.errors import CurableError, UsageError
 from launcher.config.paths import SYSTEM_CONFIG, SYSTEM_STATE, TABLE_STATE
 from launcher.config.reader import from_document
 from launcher.config.toml_file import read_text
-from launcher.errors import CurableError, UsageError
 from launcher.table import invite
 from launcher.tools.install import installer, sandbox
 from launcher.tools.install.installer import Installer, InstallStep

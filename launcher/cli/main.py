@@ -11,8 +11,8 @@ from typing import NoReturn
 
 from launcher import __version__
 from launcher.cli.common import Command, wrapped
-from launcher.errors import CurableError
-from launcher.system import is_unix
+from launcher.common.errors import CurableError
+from launcher.common.system import is_unix
 
 COMMANDS = {
     "run": "start the daemon",

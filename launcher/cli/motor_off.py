@@ -5,10 +5,10 @@ from contextlib import suppress
 from launcher import config as configs
 from launcher.cli.common import local_url
 from launcher.client import Launcher, Unreachable
+from launcher.common.errors import CurableError
 from launcher.config import Config, ConfigError
-from launcher.errors import CurableError
-from launcher.machine import PinError
-from launcher.machine.backends import open_factory, open_output
+from launcher.daemon.pins import PinError
+from launcher.daemon.pins.backends import open_factory, open_output
 from launcher.tools.salvage import salvage
 
 HANDOVER = 0.5  # a dead daemon's guard lets go of the pins well within this

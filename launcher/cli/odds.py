@@ -2,7 +2,7 @@ import argparse
 import json
 
 from launcher.cli.common import in_effect, load_config
-from launcher.errors import UsageError
+from launcher.common.errors import UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from launcher.client import Event, Launcher, LauncherError, what_to_check
+from launcher.common.text import count
 from launcher.protocol import MAX_HOPPER
 from launcher.protocol.codes import Code
 from launcher.protocol.events import (
@@ -22,7 +23,6 @@ from launcher.protocol.events import (
     WindupBegan,
 )
 from launcher.protocol.replies import Error
-from launcher.text import count
 
 KEYS = (
     "space press   h hold   n new deck   l lid   q quit",

@@ -10,14 +10,14 @@ from dataclasses import replace
 
 from launcher.cli.common import connect_to, require_local_daemon
 from launcher.client import Launcher, LauncherError
-from launcher.errors import CurableError, UsageError
+from launcher.common.errors import CurableError, UsageError
+from launcher.common.interrupts import interrupt_on_signals
+from launcher.common.text import count
 from launcher.game import DEFAULT_EDITION, EDITIONS, Bot, Custom, Match, Rules
-from launcher.interrupts import interrupt_on_signals
 from launcher.play.draws import Draws
 from launcher.play.host import Host, Presses
 from launcher.play.screen import CannotGoOn, GameScreen, Quit
 from launcher.play.wording import YOU
-from launcher.text import count
 
 BOT_NAMES = ("Axle", "Bolt", "Cog", "Dynamo", "Flywheel", "Gear", "Hopper", "Lever", "Piston", "Roller")
 PACE = 0.7

@@ -10,12 +10,12 @@ from datetime import datetime
 from launcher.cli.common import Command, add_url, connect, whole_number, wrapped
 from launcher.client import Launcher, LauncherError, Result, Unreachable, what_to_check
 from launcher.client.blocking import whole_reply
-from launcher.errors import CurableError, UsageError
-from launcher.interrupts import interrupt_on_signals
+from launcher.common.errors import CurableError, UsageError
+from launcher.common.interrupts import interrupt_on_signals
+from launcher.common.text import count
 from launcher.protocol import ID, MAX_CARDS, MAX_HOPPER, MAX_PRESSES
 from launcher.protocol.render import Fields, to_json, to_words
 from launcher.protocol.requests import Load, Set, Stop
-from launcher.text import count
 
 LONGEST_VALUE = 64
 

@@ -1,8 +1,8 @@
 import argparse
 from pathlib import Path
 
-from launcher.errors import UsageError
-from launcher.text import count
+from launcher.common.errors import UsageError
+from launcher.common.text import count
 from launcher.tools.report.archive import gather, may_replace
 
 

@@ -3,8 +3,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from launcher.cli.common import load_config, local_url, owns_terminal
+from launcher.daemon.pins.hardware import LEASE
 from launcher.daemon.process import started
-from launcher.machine.hardware import LEASE
 from launcher.protocol.codes import Mode
 
 

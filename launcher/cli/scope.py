@@ -11,8 +11,8 @@ from rich.text import Text
 
 from launcher.cli.common import add_url, connect
 from launcher.client import Launcher, Unreachable
-from launcher.interrupts import interrupt_on_signals
-from launcher.text import escaped
+from launcher.common.interrupts import interrupt_on_signals
+from launcher.common.text import escaped
 from launcher.tools.scope import Scope
 
 FRAME = 0.1

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from launcher.cli import guided
 from launcher.cli.common import whole_number
+from launcher.common.errors import CurableError, UsageError
 from launcher.config import values
-from launcher.errors import CurableError, UsageError
 from launcher.tools.bringup.config_file import ConfigFile
 from launcher.tools.bringup.setup import Setup
 from launcher.tools.install import service

@@ -11,14 +11,24 @@ from typing import NoReturn
 
 from launcher.cli.common import add_url, connect_to, in_effect, load_config, local_url, wrapped
 from launcher.client import Launcher, Unreachable
+from launcher.common.errors import UsageError
+from launcher.common.text import masked
 from launcher.config.paths import sounds_folder
-from launcher.cues import EVERY_CUE, LEVELS, WINDUP, WINDUP_OVER, Cue, CueReader, Fields, Line, Signal
-from launcher.errors import UsageError
+from launcher.protocol.cues import (
+    EVERY_CUE,
+    LEVELS,
+    WINDUP,
+    WINDUP_OVER,
+    Cue,
+    CueReader,
+    Fields,
+    Line,
+    Signal,
+)
 from launcher.sounds.aplay import choose_device, require_aplay, try_device
 from launcher.sounds.pack import Pack, make_builtin, name_of
 from launcher.sounds.player import Player
 from launcher.sounds.sound import SoundError
-from launcher.text import masked
 
 RETRY = 0.3
 PAUSE = 0.3  # before each of the demo's sounds

@@ -17,10 +17,10 @@ from typing import TYPE_CHECKING
 
 from launcher.cli.common import add_url, connect, connect_to, load_config, local_url
 from launcher.client import Unreachable
+from launcher.common.errors import CurableError, UsageError
+from launcher.common.system import home_name
 from launcher.config import Config
 from launcher.config.paths import simulator_state, sounds_folder, state_dir
-from launcher.errors import CurableError, UsageError
-from launcher.system import home_name
 from launcher.table import invite, rehearsal
 from launcher.table.deck import DECK_SIZE
 

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from launcher import __version__
 from launcher.cli.common import load_config
-from launcher.daemon.recorder.folder import TraceFolder
-from launcher.daemon.recorder.format import FORMAT
-from launcher.errors import CurableError, UsageError
+from launcher.common import waveform
+from launcher.common.errors import CurableError, UsageError
+from launcher.common.text import escaped
+from launcher.daemon.trace.folder import TraceFolder
+from launcher.daemon.trace.format import FORMAT
+from launcher.daemon.trace.reader import Trace
 from launcher.protocol.render import to_words
 from launcher.testing.replay import what_is_missing
-from launcher.text import escaped
-from launcher.tools import waveform
 from launcher.tools.replay_check import differences
 from launcher.tools.state import find_state, kept_faults, last_launches
 from launcher.tools.timeline import Line, Timeline
-from launcher.trace_reader import Trace
 
 UNSAVED = (
     "A newer fault went unsaved: check the disk's space and permissions. "

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from launcher.config import values as v
-from launcher.core.odds import PROFILES, Odds
-from launcher.core.settings import Settings
+from launcher.config.odds import PROFILES, Odds
+from launcher.config.settings import Settings
 from launcher.protocol import MAX_CARDS
 from launcher.protocol.codes import Mode
 

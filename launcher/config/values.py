@@ -7,7 +7,7 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
-from launcher.errors import UsageError
+from launcher.common.errors import UsageError
 from launcher.protocol import MAX_CARDS
 
 Reader = Callable[[Any], Any]

@@ -2,8 +2,8 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from launcher.common.text import masked
 from launcher.conform.runner import Verdict
-from launcher.text import masked
 
 TAGS = {"failed": "failure", "error": "error", "skipped": "skipped"}
 TOTALS = {"failures": "failed", "errors": "error", "skipped": "skipped"}

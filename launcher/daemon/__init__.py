@@ -1,6 +1,6 @@
 """Joins the machine to its transports and the journal. Internal."""
 
-from launcher.errors import CurableError
+from launcher.common.errors import CurableError
 
 
 class StartError(CurableError):

@@ -8,10 +8,10 @@ from itertools import count
 from math import inf
 
 from launcher import __version__, protocol
-from launcher.core.odds import Odds
+from launcher.config.odds import Odds
 from launcher.daemon.exchange import Channel, Exchange
+from launcher.daemon.machine import Machine
 from launcher.daemon.pin_events import PinEvents, Thinner
-from launcher.machine.machine import Machine
 from launcher.protocol.codes import Code, WarningKind
 from launcher.protocol.parse import VERBS
 from launcher.protocol.replies import Answer, Error, Ok, Reply, StatusReport, StatusWarning, Usage, reply_to

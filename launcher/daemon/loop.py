@@ -8,14 +8,14 @@ from pathlib import Path
 from selectors import EVENT_READ
 
 from launcher.config import Config
-from launcher.core.messages import Shutdown
+from launcher.daemon.core.messages import Shutdown
 from launcher.daemon.dispatch import Dispatcher
 from launcher.daemon.exchange import Exchange
-from launcher.daemon.journal import Journal
+from launcher.daemon.journal.writer import Journal
+from launcher.daemon.machine import Machine
+from launcher.daemon.pins.hardware import Hardware
+from launcher.daemon.pins.lease import Guarded
 from launcher.daemon.poller import Poller, Watch
-from launcher.machine.hardware import Hardware
-from launcher.machine.lease import Guarded
-from launcher.machine.machine import Machine
 from launcher.protocol.codes import Mode, Source, WarningKind
 from launcher.protocol.events import Launched, ProtocolEvent
 from launcher.protocol.render import to_fields, to_words

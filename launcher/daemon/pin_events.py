@@ -3,7 +3,7 @@
 from collections import defaultdict
 from math import inf
 
-from launcher.core.messages import Drive, Edge, Input, Output
+from launcher.daemon.core.messages import Drive, Edge, Input, Output
 from launcher.daemon.exchange import Channel
 from launcher.protocol.events import PinChanged, PinName
 from launcher.protocol.requests import EventLevel

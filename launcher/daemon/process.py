@@ -18,14 +18,14 @@ from launcher.config import Config
 from launcher.config.paths import simulator_state, socket_path, state_dir
 from launcher.daemon import StartError
 from launcher.daemon.loop import Daemon
-from launcher.daemon.recorder.writer import Recorder
+from launcher.daemon.pins.backends import check_backend, open_factory
+from launcher.daemon.pins.guard import STOP_SIGNALS
+from launcher.daemon.pins.hardware import Hardware
+from launcher.daemon.pins.lease import Guarded
+from launcher.daemon.pins.unguarded import Unguarded
 from launcher.daemon.systemd import Notifier
+from launcher.daemon.trace.writer import Recorder
 from launcher.daemon.transports import plug_in_transports
-from launcher.machine.backends import check_backend, open_factory
-from launcher.machine.guard import STOP_SIGNALS
-from launcher.machine.hardware import Hardware
-from launcher.machine.lease import Guarded
-from launcher.machine.unguarded import Unguarded
 
 SWITCH_INTERVAL = 0.0005  # at Python's default, one busy thread delays the brake by 5 ms
 HANDOVER = 0.3  # a dead daemon's guard holds the locks until the motor is off

@@ -5,10 +5,10 @@ from contextlib import suppress
 from threading import Timer
 
 from launcher.client import Launcher, LauncherError, Result, Unreachable, what_to_check
+from launcher.common.text import count
 from launcher.game import Deal, Press, Round
 from launcher.play.offer import POLL, Offer, Outcome, counts
 from launcher.play.screen import CannotGoOn, GameScreen
-from launcher.text import count
 
 REMIND = 0.5  # seconds before asking why a launch has not ended
 MAX_MENDS = 5  # of a simulated launcher, with no card in between

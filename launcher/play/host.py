@@ -6,12 +6,12 @@ from enum import Enum, auto
 from rich.rule import Rule
 from rich.text import Text
 
+from launcher.common.text import count
 from launcher.game import Bot, Deal, Draw, Match, Play, Press, Round
 from launcher.play import wording
 from launcher.play.draws import Draws
 from launcher.play.people import People
 from launcher.play.screen import GameScreen
-from launcher.text import count
 
 
 class Presses(Enum):

@@ -11,7 +11,7 @@ from typing import Any, TextIO, TypeVar
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from launcher.errors import CurableError
+from launcher.common.errors import CurableError
 
 T = TypeVar("T")
 

@@ -8,9 +8,9 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
+from launcher.common.text import count
 from launcher.game import Card, Colour, Deal, Event, Kind, Match, Press, Round
 from launcher.game.effects import describe, times
-from launcher.text import count
 
 YOU = "You"  # every sentence is in the past tense or has "must", so it fits this name and any other
 

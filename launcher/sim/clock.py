@@ -3,7 +3,7 @@
 import time
 from math import inf
 
-from launcher.machine.hardware import Clock
+from launcher.daemon.pins.hardware import Clock
 from launcher.sim.simulator import Simulator
 
 MAX_LATE = 0.005

@@ -5,8 +5,8 @@ from math import inf
 from typing import assert_never
 
 from launcher.config import Config
-from launcher.core.gestures import HOLD
-from launcher.machine.hardware import Hardware
+from launcher.daemon.core.gestures import HOLD
+from launcher.daemon.pins.hardware import Hardware
 from launcher.protocol.codes import Code
 from launcher.protocol.replies import Answer, Error, Ok
 from launcher.protocol.requests import Sim, SimAction

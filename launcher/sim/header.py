@@ -15,8 +15,8 @@ from gpiozero.pins.mock import MockFactory, MockPWMPin
 from gpiozero.pins.pi import PiPin
 from gpiozero.threads import _THREADS
 
-from launcher.core.messages import MotorState
-from launcher.machine.sensors import sensor_pins
+from launcher.daemon.core.messages import MotorState
+from launcher.daemon.pins.sensors import sensor_pins
 from launcher.sim.pins import KEPT_CHANGES, REVISION
 from launcher.sim.real_time import RealTime
 

@@ -5,8 +5,8 @@ from functools import partial
 from math import inf
 
 from launcher.config.schema import MotorPins
-from launcher.core.messages import Drive, Driven
-from launcher.machine.bridge import Bridge
+from launcher.daemon.core.messages import Drive, Driven
+from launcher.daemon.pins.bridge import Bridge
 from launcher.sim.pins import SimFactory
 
 

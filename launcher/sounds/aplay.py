@@ -13,7 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from launcher.errors import UsageError
+from launcher.common.errors import UsageError
 from launcher.sounds.mixer import CHUNK
 from launcher.sounds.sound import RATE, Sound, SoundError
 

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import assert_never
 
-from launcher.cues import LEVELS, WINDUP_OVER, Cue, CueName, Line, Signal
+from launcher.protocol.cues import LEVELS, WINDUP_OVER, Cue, CueName, Line, Signal
 from launcher.sounds import instruments as band
 from launcher.sounds.sound import RATE, Sound, Voice, to_sound
 from launcher.sounds.synth import Samples, at_peak, blown, glide, mix, peak, tone, wobble

@@ -15,13 +15,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from launcher.cues import LEVELS, MEANINGS, WORDS, Cue, Line, Signal
-from launcher.files import write_atomically
+from launcher.common.files import write_atomically
+from launcher.common.text import masked
+from launcher.protocol.cues import LEVELS, MEANINGS, WORDS, Cue, Line, Signal
 from launcher.sounds.builtin import builtin_sound
 from launcher.sounds.pack import MAX_MINUTES, Pack, name_of
 from launcher.sounds.recording import MAX_SECONDS, RecordingError, read_recording, require_ffmpeg
 from launcher.sounds.sound import RATE, Sound, SoundError, Voice, to_wav
-from launcher.text import masked
 
 log = logging.getLogger(__name__)
 

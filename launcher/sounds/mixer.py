@@ -5,7 +5,7 @@ from collections import deque
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from launcher.cues import CueName, Line
+from launcher.protocol.cues import CueName, Line
 from launcher.sounds.sound import RATE, Sound, Voice, fade_out, sustained
 
 CHUNK = RATE // 100

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 
-from launcher.cues import EVERY_CUE, WINDUP_OVER, CueName, Line, Signal
+from launcher.common.text import masked
+from launcher.protocol.cues import EVERY_CUE, WINDUP_OVER, CueName, Line, Signal
 from launcher.sounds.builtin import builtin_sound
 from launcher.sounds.recording import MAX_SECONDS, RecordingError, read_recording, require_ffmpeg
 from launcher.sounds.sound import RATE, Sound, SoundError, Voice
-from launcher.text import masked
 
 MAX_MINUTES = 15  # 43 MB of memory
 LOOK_EVERY = 0.5  # seconds between two looks at the folder

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from math import inf
 from typing import Self
 
-from launcher.cues import Line, Signal
+from launcher.protocol.cues import Line, Signal
 from launcher.sounds.aplay import BUFFER, Aplay, choose_device
 from launcher.sounds.mixer import CHUNK, Mixer
 from launcher.sounds.pack import Pack

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from math import hypot, sqrt, tanh
 from pathlib import Path
 
-from launcher.errors import CurableError
+from launcher.common.errors import CurableError
 from launcher.sounds.sound import RATE, Sound, SoundError, to_sound
 
 MAX_SECONDS = 10

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import TypeAlias
 
-from launcher.cues import LONGEST_WINDUP, CueName
-from launcher.errors import CurableError
+from launcher.common.errors import CurableError
+from launcher.protocol.cues import LONGEST_WINDUP, CueName
 
 RATE = 24000  # half the rate of most USB speakers, so ALSA converts it cheaply
 FULL_SCALE = 32767

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from launcher.system import home_name
+from launcher.common.system import home_name
 
 COOKIE = "launcher_table"
 COOKIE_SECONDS = 400 * 24 * 3600  # the most that browsers allow

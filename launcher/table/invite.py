@@ -11,9 +11,9 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from launcher.errors import UsageError
-from launcher.files import write_atomically
-from launcher.system import PAGE_PORT, home_name
+from launcher.common.errors import UsageError
+from launcher.common.files import write_atomically
+from launcher.common.system import PAGE_PORT, home_name
 
 __all__ = ["PORT", "InviteError", "join_url", "token", "write_printable"]
 

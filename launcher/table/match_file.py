@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from launcher.errors import UsageError
-from launcher.files import check_writable, write_atomically
+from launcher.common.errors import UsageError
+from launcher.common.files import check_writable, write_atomically
 from launcher.table.match_format import FORMAT, SavedMatch, decode, encode
 from launcher.table.undo_history import UndoHistory
 

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from launcher.files import write_atomically
+from launcher.common.files import write_atomically
 
 FOLDER = "table-sim"
 

@@ -6,7 +6,7 @@ import sys
 from typing import NamedTuple
 
 from launcher.client import Event, Status
-from launcher.cues import EVERY_CUE, WINDUP, Cue, CueReader, Signal
+from launcher.protocol.cues import EVERY_CUE, WINDUP, Cue, CueReader, Signal
 from launcher.sounds.pack import Pack
 from launcher.sounds.sound import Sound, Voice, sustained
 from launcher.table import clock

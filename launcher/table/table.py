@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from math import inf
 
 from launcher.client import Event, what_to_check
-from launcher.cues import Cue, CueName
+from launcher.protocol.cues import Cue, CueName
 from launcher.table.launcher_connection import Alarm, LauncherConnection
 from launcher.table.match_file import MatchFile
 from launcher.table.match_format import PendingThrow, SavedMatch

@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from functools import cache
 
-from launcher.cues import Cue
 from launcher.game.cards import EDITIONS, Card
 from launcher.game.effects import describe
 from launcher.game.rules import MAX_PRESSES, Action, Rules
+from launcher.protocol.cues import Cue
 from launcher.table.deck import faces, penalties
 from launcher.table.match_format import to_json
 from launcher.table.scoresheet import Hand, RoundCount, Scoresheet, Throw

@@ -3,7 +3,7 @@
 from functools import partial
 
 from launcher.daemon.dispatch import Dispatcher
-from launcher.machine.hardware import LEASE
+from launcher.daemon.pins.hardware import LEASE
 from launcher.protocol.codes import Source
 from launcher.protocol.requests import Load, Origin
 from launcher.sim.mechanism import check_number

@@ -10,9 +10,9 @@ from dataclasses import replace
 from math import inf
 from typing import TYPE_CHECKING, Self
 
+from launcher.common.system import is_unix
 from launcher.protocol.codes import Source
 from launcher.sim.mechanism import Mechanism, check_number
-from launcher.system import is_unix
 from launcher.testing.controller_controls import ControllerControls
 from launcher.testing.controls import ConfigSource, T
 

@@ -7,14 +7,14 @@ the moment when it acted, with the deck set so that it throws the same.
 from collections import defaultdict
 from dataclasses import replace
 
-from launcher.core.button import Press
-from launcher.core.job import BUTTON
-from launcher.core.messages import Edge, Tick
-from launcher.machine.machine import Machine
+from launcher.daemon.core.button import Press
+from launcher.daemon.core.job import BUTTON
+from launcher.daemon.core.messages import Edge, Tick
+from launcher.daemon.machine import Machine
+from launcher.daemon.trace.reader import Step, Trace
 from launcher.protocol.codes import LaunchKind, Mode, Source
 from launcher.protocol.events import Launched, OddsChanged, StateChanged, WindupBegan
 from launcher.protocol.requests import Set
-from launcher.trace_reader import Step, Trace
 
 
 class RecordedPresses:

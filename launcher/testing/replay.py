@@ -8,14 +8,14 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from launcher.core.messages import Driven, Edge, Lapse, Memory, Saved, Shutdown, Tick
+from launcher.daemon.core.messages import Driven, Edge, Lapse, Memory, Saved, Shutdown, Tick
 from launcher.daemon.dispatch import Dispatcher
+from launcher.daemon.trace.reader import BadTrace, Step, Trace
 from launcher.protocol.codes import Code, LaunchKind, Source
 from launcher.protocol.events import Launched, Pressed, StateChanged, WindupBegan
 from launcher.protocol.requests import BaseRequest, Claim, DealCards, Hit, Origin
 from launcher.sim.simulator import Simulator
 from launcher.testing.recorded_presses import RecordedPresses
-from launcher.trace_reader import BadTrace, Step, Trace
 
 if TYPE_CHECKING:
     from launcher.testing.rig import Rig

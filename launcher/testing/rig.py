@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 from launcher.client import Launcher
 from launcher.client.blocking import driven_by
-from launcher.core.messages import Memory, Save, Saved, Shutdown
-from launcher.core.settings import Settings
+from launcher.config.settings import Settings
+from launcher.daemon.core.messages import Memory, Save, Saved, Shutdown
 from launcher.daemon.dispatch import Dispatcher
 from launcher.daemon.exchange import DirectChannel, Exchange
-from launcher.machine.machine import Machine
+from launcher.daemon.machine import Machine
 from launcher.protocol.events import PinChanged, ProtocolEvent
 from launcher.protocol.parse import parse
 from launcher.protocol.render import Fields, to_fields
@@ -31,7 +31,7 @@ from launcher.testing.virtual_driver import VirtualDriver
 
 if TYPE_CHECKING:
     from launcher.client import AsyncLauncher
-    from launcher.trace_reader import Trace
+    from launcher.daemon.trace.reader import Trace
 
 LONGEST_WAIT = 600
 LAST_REPLIES = 2.0  # as in the daemon: seconds at shutdown for the roller to rest

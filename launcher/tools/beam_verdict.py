@@ -7,8 +7,8 @@ from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from launcher.core.beam import PULSE, Beam, Change, Stray
-from launcher.core.counter import SHORTEST_PITCH
+from launcher.daemon.core.counting.beam import PULSE, Beam, Change, Stray
+from launcher.daemon.core.counting.counter import SHORTEST_PITCH
 
 MAINS = (1 / 100, 1 / 120)  # seconds between a lamp's pulses
 LAMP = 0.0105  # a little over either

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from launcher import config as configs
+from launcher.common.errors import CurableError, UsageError
+from launcher.common.files import write_atomically
 from launcher.config import Config, ConfigError
 from launcher.config.schema import FORMAT, walk
-from launcher.errors import CurableError, UsageError
-from launcher.files import write_atomically
 from launcher.tools.salvage import salvage
 
 LEFT_OUT = ("version", "mqtt.password", "mqtt.password_file", "mqtt.ca_file")

@@ -6,9 +6,9 @@ import textwrap
 from collections.abc import Callable
 from typing import Literal, TextIO, TypeVar
 
+from launcher.common.errors import CurableError
+from launcher.common.text import escaped
 from launcher.config import values
-from launcher.errors import CurableError
-from launcher.text import escaped
 
 T = TypeVar("T")
 Part = Literal["button", "lid", "card"]  # what the maker can work by hand

@@ -7,12 +7,12 @@ recorded one did, and doubt a count that the other trusted. Only the counts and 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
+from launcher.daemon.trace.reader import DAMAGE, BadTrace, Trace
 from launcher.protocol.events import Launched
 from launcher.protocol.render import Fields, to_words
 from launcher.protocol.requests import DealCards, Hit
 from launcher.testing import Rig
 from launcher.tools.timeline import Line
-from launcher.trace_reader import DAMAGE, BadTrace, Trace
 
 COMPARED = ("type", "id", "cmd", "source", "code", "cards", "wanted", "presses", "replayed")
 

@@ -8,12 +8,12 @@ from statistics import median
 from typing import get_args
 
 from launcher.client import Event, Status
-from launcher.core.beam import CHATTER, Beam, Change, Stray
-from launcher.core.messages import MotorState, Sensor
+from launcher.common import waveform
+from launcher.common.waveform import Level
+from launcher.daemon.core.counting.beam import CHATTER, Beam, Change, Stray
+from launcher.daemon.core.messages import MotorState, Sensor
 from launcher.protocol.events import Launched
-from launcher.tools import waveform
 from launcher.tools.beam_verdict import Filtered, Flaw, flaw_of
-from launcher.tools.waveform import Level
 
 SENSORS = get_args(Sensor)
 KEPT = 20000  # levels of each pin: a minute of the worst storm

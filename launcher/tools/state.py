@@ -7,6 +7,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from launcher.client import Launcher, LauncherError, Status
+from launcher.common.errors import CurableError
+from launcher.common.system import is_unix
 from launcher.config import Config
 from launcher.config.paths import (
     SYSTEM_STATE,
@@ -15,19 +17,17 @@ from launcher.config.paths import (
     socket_candidates,
     state_dir,
 )
-from launcher.core.messages import Memory, Totals
-from launcher.core.preferences import Preferences, Values
-from launcher.daemon import journal_file
-from launcher.daemon.journal import TROUBLE
-from launcher.daemon.journal_rows import launch_row
-from launcher.daemon.recorder.folder import KeptFault, TraceFolder
-from launcher.errors import CurableError
+from launcher.daemon.core.messages import Memory, Totals
+from launcher.daemon.core.preferences import Preferences, Values
+from launcher.daemon.journal import database as journal_file
+from launcher.daemon.journal.rows import launch_row
+from launcher.daemon.journal.writer import TROUBLE
+from launcher.daemon.trace.folder import KeptFault, TraceFolder
+from launcher.daemon.trace.reader import BadTrace, Trace
 from launcher.protocol.codes import Mode
 from launcher.protocol.events import Launched
 from launcher.protocol.render import Fields
 from launcher.protocol.requests import Set
-from launcher.system import is_unix
-from launcher.trace_reader import BadTrace, Trace
 
 JOIN_THE_GROUP = "If it is the service's, run: sudo usermod -aG gpio $USER, then log in again."
 SAME_MOMENT = 2.0  # the journal and the recorder each read the wall clock for themselves

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from launcher.client.url import SocketAddress, read_url
+from launcher.common.errors import CurableError
 from launcher.config import Config
 from launcher.config.paths import listening_socket
-from launcher.errors import CurableError
 from launcher.tools.doctor import system_checks
 from launcher.tools.install import service
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from launcher.core.messages import Driven, Edge, Lapse, MotorState, Saved, Shutdown
+from launcher.common.waveform import Level
+from launcher.daemon.core.messages import Driven, Edge, Lapse, MotorState, Saved, Shutdown
+from launcher.daemon.trace.reader import Step, Trace
 from launcher.protocol.codes import State
 from launcher.protocol.events import Launched, StateChanged
 from launcher.protocol.render import Fields, to_words
 from launcher.protocol.requests import BaseRequest
-from launcher.tools.waveform import Level
-from launcher.trace_reader import Step, Trace
 
 LEVELS = {"button": ("up", "down"), "beam": ("clear", "blocked"), "lid": ("closed", "open")}
 DEFAULTS = {"times": 1, "timeout": 120}

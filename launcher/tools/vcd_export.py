@@ -6,7 +6,7 @@ from typing import TextIO
 from vcd import VCDWriter
 
 from launcher import __version__
-from launcher.tools.waveform import LevelChanges
+from launcher.common.waveform import LevelChanges
 
 # sigrok reads only one-bit wires, and makes a sample of each microsecond.
 MOTOR_WIRES = ("forward", "reverse", "brake")

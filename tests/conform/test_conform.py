@@ -17,7 +17,7 @@ from launcher.client.url import read_url
 from launcher.conform import launch_checks, mqtt_checks, runner
 from launcher.conform.message import Message
 from launcher.conform.probe import Probe
-from launcher.core.controller import Controller
+from launcher.daemon.core.controller import Controller
 from launcher.daemon.dispatch import Dispatcher
 from launcher.daemon.transports.mqtt.channel import MqttChannel
 from launcher.daemon.transports.mqtt.freshness import ReturnAddress
@@ -355,7 +355,7 @@ def test_somebody_elses_claim_is_left_alone(launcher_daemon):
 
 
 def test_a_launcher_that_forgets_ids_fails(launcher_daemon, monkeypatch):
-    monkeypatch.setattr("launcher.core.ledger.KEPT_IDS", 0)
+    monkeypatch.setattr("launcher.daemon.core.ledger.KEPT_IDS", 0)
     with probing(launcher_daemon) as probe:
         assert runner.attempt(probe, launch_checks.an_id_launches_once).outcome == "failed"
     assert launcher_daemon.cards_out == 2

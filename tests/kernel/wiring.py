@@ -43,7 +43,7 @@ class Wiring:
     """Reads the motor's lines and moves the sensors' lines. gpio-sim announces no change, so it polls."""
 
     def __init__(self, config):
-        from launcher.machine.sensors import sensor_pins
+        from launcher.daemon.pins.sensors import sensor_pins
         from launcher.sim.mechanism import Mechanism
         from launcher.sim.simulator import Simulator
 

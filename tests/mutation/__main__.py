@@ -13,12 +13,12 @@ from tests.mutation.mutants import mutants_of
 from tests.mutation.trial import Trials
 
 FILES = [
-    *sorted(Path("launcher/core").glob("*.py")),
-    *(Path(f"launcher/machine/{name}.py") for name in ("guard", "lease", "bridge", "machine")),
+    *sorted(Path("launcher/daemon/core").glob("*.py")),
+    *(Path(f"launcher/daemon/pins/{name}.py") for name in ("guard", "lease", "bridge", "machine")),
 ]
 TESTS = [
-    "tests/core",
-    *(f"tests/machine/test_{name}.py" for name in ("lease", "guard_loop", "bridge", "stalls", "speed")),
+    "tests/daemon/core",
+    *(f"tests/daemon/pins/test_{name}.py" for name in ("lease", "guard_loop", "bridge", "stalls", "speed")),
 ]
 # These match a mutant's name. Of machine.py, only the defences against a frozen daemon or a lost guard count.
 LEFT_OUT = re.compile(r"machine\.(?!.*(running_job|tick_motor|before|Lapse))")
@@ -83,7 +83,7 @@ def main():
     options = parser.parse_args()
     flags = ["-qq", "--noconftest", "--capture=no", "--assert=plain"]
     return pytest.main(
-        [*flags, "--ignore=tests/core/test_core_properties.py", *options.tests], [Run(options)]
+        [*flags, "--ignore=tests/daemon/core/test_core_properties.py", *options.tests], [Run(options)]
     )
 
 

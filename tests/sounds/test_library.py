@@ -5,7 +5,7 @@ import stat
 
 import pytest
 
-from launcher.cues import Cue, CueName, Line
+from launcher.protocol.cues import Cue, CueName, Line
 from launcher.sounds.library import MAX_BYTES, Library
 from launcher.sounds.pack import Pack
 from launcher.sounds.sound import SoundError, to_wav

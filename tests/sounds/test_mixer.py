@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from launcher.cues import LONGEST_WINDUP, CueName, Line
+from launcher.protocol.cues import LONGEST_WINDUP, CueName, Line
 from launcher.sounds.mixer import CHUNK, Mixer
 from launcher.sounds.sound import FULL_SCALE, RATE, Voice
 

@@ -9,7 +9,7 @@ from random import Random
 
 import pytest
 
-from launcher.cues import EVERY_CUE, LEVELS, WORDS, Cue, CueName, Line
+from launcher.protocol.cues import EVERY_CUE, LEVELS, WORDS, Cue, CueName, Line
 from launcher.sounds import pack as packs
 from launcher.sounds.pack import Pack
 from launcher.sounds.recording import Recording

@@ -10,7 +10,7 @@ from random import Random
 
 import pytest
 
-from launcher.cues import Line
+from launcher.protocol.cues import Line
 from launcher.sounds import recording
 from launcher.sounds.builtin import builtin_sound
 from launcher.sounds.recording import RecordingError, read_recording

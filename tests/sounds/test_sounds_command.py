@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from launcher.cues import Cue, CueName
+from launcher.protocol.cues import Cue, CueName
 from launcher.sounds.aplay import QUEUED_SOUND
 from launcher.sounds.library import Library
 from launcher.sounds.pack import Pack

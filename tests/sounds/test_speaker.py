@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 
 from launcher.config.schema import Config
-from launcher.cues import Cue, CueName
+from launcher.protocol.cues import Cue, CueName
 from launcher.sounds import aplay, player
 from launcher.sounds.pack import Pack
 from launcher.sounds.player import Player

@@ -2,9 +2,9 @@
 
 from random import Random
 
-from launcher.core.controller import Controller
-from launcher.core.messages import Drive, Driven, Edge, Memory, MotorState, Save, Saved, Tick
-from launcher.core.settings import Settings
+from launcher.config.settings import Settings
+from launcher.daemon.core.controller import Controller
+from launcher.daemon.core.messages import Drive, Driven, Edge, Memory, MotorState, Save, Saved, Tick
 from launcher.protocol.codes import Source
 from launcher.protocol.replies import Reply
 from launcher.protocol.requests import DealCards, Origin

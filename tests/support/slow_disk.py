@@ -4,7 +4,7 @@ import os
 import time
 
 from launcher.cli.main import main
-from launcher.daemon import journal_file
+from launcher.daemon.journal import database as journal_file
 
 write = journal_file.write
 

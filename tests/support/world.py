@@ -9,8 +9,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from launcher.core.messages import MotorState
-from launcher.machine.sensors import sensor_pins
+from launcher.daemon.core.messages import MotorState
+from launcher.daemon.pins.sensors import sensor_pins
 from launcher.sim.clock import SimClock
 from launcher.sim.simulator import Simulator
 from tests.support.pins.outside_pins import BUSY, CLAIM, EDGE, MESSAGE, READ, WATCH, WRITE

@@ -12,8 +12,8 @@ import aiohttp
 import pytest
 
 from launcher.client import Launcher
+from launcher.common.errors import CurableError
 from launcher.config import Config
-from launcher.errors import CurableError
 from launcher.protocol.codes import WarningKind
 from launcher.sounds.library import MAX_BYTES
 from launcher.table.launcher_screen import health, lamps, power

@@ -4,7 +4,7 @@ import json
 
 import segno
 
-from launcher.system import home_name
+from launcher.common.system import home_name
 from tests.support.waiting import eventually
 
 START = json.dumps({"names": ["Ann", "Ben"], "edition": "2020"})

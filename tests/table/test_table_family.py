@@ -12,7 +12,7 @@ from contextlib import closing
 import pytest
 
 from launcher.client import Launcher
-from launcher.daemon import journal_file
+from launcher.daemon.journal import database as journal_file
 from launcher.testing import LiveDaemon
 from tests.table.conftest import FAST, TIRELESS
 from tests.table.family import NAMES, Family

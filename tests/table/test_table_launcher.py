@@ -5,7 +5,7 @@ import wave
 
 import pytest
 
-from launcher.cues import Cue, CueName
+from launcher.protocol.cues import Cue, CueName
 from launcher.sounds.builtin import builtin_sound
 from launcher.sounds.sound import RATE
 from tests.support.audio import tone_file

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from launcher.cues import Cue, CueName
+from launcher.protocol.cues import Cue, CueName
 from launcher.sounds.builtin import builtin_sound
 from launcher.sounds.sound import RATE
 from tests.support.waiting import eventually

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from launcher.core.controller import Controller
-from launcher.core.messages import Edge
+from launcher.daemon.core.controller import Controller
+from launcher.daemon.core.messages import Edge
 
 RELEASED = Path(__file__).parents[1] / "formats/b1799d6/trace.jsonl"
 

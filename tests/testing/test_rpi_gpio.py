@@ -11,10 +11,10 @@ import pytest
 from launcher.client import Launcher, LauncherError
 from launcher.config.reader import from_document
 from launcher.daemon.loop import Daemon
+from launcher.daemon.pins.backends import open_factory
+from launcher.daemon.pins.hardware import Hardware
+from launcher.daemon.pins.unguarded import Unguarded
 from launcher.daemon.transports import plug_in_transports
-from launcher.machine.backends import open_factory
-from launcher.machine.hardware import Hardware
-from launcher.machine.unguarded import Unguarded
 from launcher.testing import Mechanism
 from launcher.testing import rpi_gpio as GPIO
 from tests.support.waiting import eventually

@@ -5,7 +5,7 @@ import time
 from enum import StrEnum
 from math import inf
 
-from launcher.errors import CurableError
+from launcher.common.errors import CurableError
 from launcher.table.launcher_screen.computer import Computer
 from launcher.table.table import Table
 

@@ -9,7 +9,7 @@ from aiohttp import WSCloseCode, WSMsgType, web
 from aiohttp.typedefs import Handler
 
 from launcher.client import LauncherError
-from launcher.errors import CurableError
+from launcher.common.errors import CurableError
 from launcher.table.launcher_screen import settings
 from launcher.table.launcher_screen.computer import Computer
 from launcher.table.launcher_screen.health import problems

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Literal
 
 from launcher.client import Status
-from launcher.errors import CurableError
+from launcher.common.errors import CurableError
 from launcher.table.launcher_connection import LauncherConnection
 from launcher.table.strict_json import Json, exactly, read, strict_converter
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from launcher.client import LauncherError, what_to_check
-from launcher.errors import CurableError
+from launcher.common.errors import CurableError
 from launcher.table.launcher_screen.lamps import Lamps
 from launcher.table.table import Table
 

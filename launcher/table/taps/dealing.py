@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from launcher import text
+from launcher.common import text
 from launcher.table.scoresheet import Ids, RoundStage, Scoresheet
 from launcher.table.taps.base import SheetTap, TapRefused, seated
 

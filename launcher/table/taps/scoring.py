@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from launcher import text
+from launcher.common import text
 from launcher.table.deck import Face, faces
 from launcher.table.scoresheet import Hand, Ids, Progress, RoundCount, RoundStage, Scoresheet
 from launcher.table.taps.base import SheetTap, TapRefused

@@ -8,11 +8,11 @@ from selectors import EVENT_READ
 from typing import TYPE_CHECKING
 
 from launcher.config import Config
+from launcher.daemon.pins.backends import check_backend, open_factory
+from launcher.daemon.pins.hardware import Hardware
+from launcher.daemon.pins.lease import Guarded
 from launcher.daemon.poller import Poller, Watch
 from launcher.daemon.process import SWITCH_INTERVAL
-from launcher.machine.backends import check_backend, open_factory
-from launcher.machine.hardware import Hardware
-from launcher.machine.lease import Guarded
 from launcher.tools.prompter import Stuck
 
 if TYPE_CHECKING:

@@ -10,11 +10,11 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from launcher import config as configs
+from launcher.common.files import check_writable, write_atomically
 from launcher.config import Config, ConfigError
 from launcher.config.reader import from_document, plain_key
 from launcher.config.schema import FORMAT, walk
 from launcher.config.toml_file import as_meant, parse_toml, read_text
-from launcher.files import check_writable, write_atomically
 
 KeyChanges = Mapping[str, str | float | bool | None]  # by dotted key; None removes the key
 

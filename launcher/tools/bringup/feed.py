@@ -7,12 +7,12 @@ from typing import Any
 
 from launcher.config import Config
 from launcher.config.schema import Buzzer, Led, Timing
-from launcher.core.learned import Learned
-from launcher.core.messages import Drive, Driven, Edge, Input, MotorState, Output
-from launcher.core.settings import Settings
+from launcher.config.settings import Settings
+from launcher.daemon.core.counting.learned import Learned
+from launcher.daemon.core.messages import Drive, Driven, Edge, Input, MotorState, Output
 from launcher.daemon.dispatch import Dispatcher
 from launcher.daemon.exchange import DirectChannel, Exchange
-from launcher.machine.machine import Machine
+from launcher.daemon.machine import Machine
 from launcher.protocol.codes import Code
 from launcher.protocol.events import ProtocolEvent
 from launcher.protocol.replies import Error, Outcome, Reply

@@ -6,8 +6,8 @@ from itertools import cycle, islice
 
 from launcher.config import Config
 from launcher.config.schema import MotorPins, Timing
-from launcher.core.learned import Learned
-from launcher.core.messages import Driven
+from launcher.daemon.core.counting.learned import Learned
+from launcher.daemon.core.messages import Driven
 from launcher.protocol.codes import Code
 from launcher.protocol.replies import Outcome
 from launcher.tools.beam_verdict import Filtered, filtered

@@ -7,7 +7,7 @@ from typing import Any
 
 from launcher.config import Config
 from launcher.config.schema import Buzzer, Led
-from launcher.machine.backends import open_output
+from launcher.daemon.pins.backends import open_output
 from launcher.tools.bringup.bench import Bench
 from launcher.tools.bringup.pin_answers import free_pin, free_pin_or_none, named
 from launcher.tools.prompter import Indicator, Prompter

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import suppress
 
-from launcher.machine import PinError
-from launcher.machine.backends import Pin, opening_pin
+from launcher.daemon.pins import PinError
+from launcher.daemon.pins.backends import Pin, opening_pin
 from launcher.tools.bringup.bench import Bench
 
 HEADER_PINS = range(2, 28)  # 0 and 1 belong to a HAT's EEPROM

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from launcher.config import Config
 from launcher.config.schema import FALSE_IF_NO_PIN, Gpio, Timing, walk
-from launcher.machine import PinError
+from launcher.daemon.pins import PinError
 from launcher.tools.bringup import inputs, motor, outputs
 from launcher.tools.bringup.bench import Bench, open_bench
 from launcher.tools.bringup.config_file import ConfigFile, KeyChanges

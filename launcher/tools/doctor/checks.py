@@ -10,13 +10,13 @@ from launcher import __version__
 from launcher.client import Launcher, LauncherError, Status
 from launcher.config import Config
 from launcher.config.paths import SYSTEM_SOCKET, socket_candidates
-from launcher.machine import PinError
-from launcher.machine.backends import open_factory
+from launcher.daemon.pins import PinError
+from launcher.daemon.pins.backends import open_factory
+from launcher.daemon.trace.reader import BadTrace, Trace
 from launcher.protocol.codes import ADVICE, NO_POWER, Code, State
 from launcher.tools.doctor import link_checks, pin_checks, sound_checks, system_checks
 from launcher.tools.doctor.findings import SEE_THE_DOCS, Finding, hidden_device
 from launcher.tools.install import service
-from launcher.trace_reader import BadTrace, Trace
 
 Confirm = Callable[[str], bool]
 STATE_CURES: dict[str, str] = {

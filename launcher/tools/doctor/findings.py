@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import Literal
 
-from launcher.errors import CurableError
+from launcher.common.errors import CurableError
 
 Severity = Literal["ok", "warn", "fail", "skip"]
 SEE_THE_DOCS = "See docs/troubleshooting.md."

@@ -7,10 +7,10 @@ from itertools import islice
 
 from launcher.config import Config
 from launcher.config.schema import Gpio
-from launcher.core.messages import Sensor
-from launcher.machine import PinError, PinPermissionError
-from launcher.machine.backends import Factory, open_factory
-from launcher.machine.sensors import MOST_EDGES, Sensors, sensor_pins
+from launcher.daemon.core.messages import Sensor
+from launcher.daemon.pins import PinError, PinPermissionError
+from launcher.daemon.pins.backends import Factory, open_factory
+from launcher.daemon.pins.sensors import MOST_EDGES, Sensors, sensor_pins
 from launcher.tools.doctor.findings import Finding, Severity
 
 ON_KERNEL_CHIP = ("auto", "gpiod", "lgpio")
@@ -37,7 +37,7 @@ def chip_and_lines(config: Config, *, daemon_runs: bool) -> Iterator[Finding]:
             yield _backend(gpio)
         if gpio.backend not in ON_KERNEL_CHIP:
             return
-        from launcher.machine.chips import find_chip, holder, in_use
+        from launcher.daemon.pins.chips import find_chip, holder, in_use
 
         path = find_chip(gpio.chip)
     except ImportError:

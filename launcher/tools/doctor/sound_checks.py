@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from launcher.common.errors import CurableError
 from launcher.config import Config
 from launcher.config.paths import SYSTEM_CONFIG, sounds_folder
-from launcher.errors import CurableError
 from launcher.sounds.aplay import (
     USE_PLUGHW,
     DeviceBusy,

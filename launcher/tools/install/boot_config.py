@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from launcher.common.files import write_atomically
 from launcher.config import Config
-from launcher.files import write_atomically
 
 PATH = Path("/boot/firmware/config.txt")
 BEGIN, END = "# card-launcher: written by launcher setup", "# card-launcher: end"

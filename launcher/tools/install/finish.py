@@ -5,8 +5,8 @@ import shlex
 import shutil
 import subprocess
 
+from launcher.common.errors import CurableError
 from launcher.config import Config
-from launcher.errors import CurableError
 from launcher.table.invite import PORT, has_table_extra
 from launcher.tools.install import boot_config, installer, service
 from launcher.tools.prompter import Prompter

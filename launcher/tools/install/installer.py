@@ -14,9 +14,9 @@ from functools import partial
 from pathlib import Path
 
 from launcher import config as configs
+from launcher.common.errors import CurableError
+from launcher.common.files import write_atomically
 from launcher.config.paths import SYSTEM_CONFIG, TABLE_STATE
-from launcher.errors import CurableError
-from launcher.files import write_atomically
 from launcher.tools.install import boot_config
 from launcher.tools.install.sandbox import out_of_reach
 from launcher.tools.install.service import AT_BOOT, PACKAGE_UNITS, SOUNDS_UNIT, TABLE_UNIT, UNIT, UNITS

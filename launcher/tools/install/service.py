@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from launcher import config as configs
+from launcher.common.interrupts import interrupt_on_signals
 from launcher.config.paths import SYSTEM_CONFIG, user_config
-from launcher.interrupts import interrupt_on_signals
-from launcher.machine import PinError
+from launcher.daemon.pins import PinError
 
 UNIT = "launcher.service"
 TABLE_UNIT = "launcher-table.service"

@@ -12,11 +12,12 @@ from urllib.parse import quote
 
 from launcher import config as configs
 from launcher.client import Launcher, LauncherError
+from launcher.common.errors import CurableError
+from launcher.common.files import write_atomically
 from launcher.config import Config, ConfigError
 from launcher.config.paths import SYSTEM_CONFIG, TABLE_STATE, listening_socket, state_dir, user_config
-from launcher.daemon.journal_file import KEPT_LAUNCHES
-from launcher.errors import CurableError
-from launcher.files import write_atomically
+from launcher.daemon.journal.database import KEPT_LAUNCHES
+from launcher.daemon.trace.reader import Trace
 from launcher.protocol.render import Fields
 from launcher.tools.effective_config import as_toml, effective
 from launcher.tools.report import system
@@ -24,7 +25,6 @@ from launcher.tools.report.mechanism import sim_toml
 from launcher.tools.report.secrets import Secrets
 from launcher.tools.salvage import salvage
 from launcher.tools.state import find_state, history_fields, kept_faults, last_launches, read_history
-from launcher.trace_reader import Trace
 
 FORMAT = 2
 

@@ -7,8 +7,8 @@ import tomlkit
 
 from launcher.config import Config
 from launcher.config.schema import SimSection, walk
-from launcher.core.learned import Learned
-from launcher.core.settings import Settings
+from launcher.config.settings import Settings
+from launcher.daemon.core.counting.learned import Learned
 
 # Those that shape a launch. None of them holds text that a person chose, or reaches beyond the simulator.
 SECTIONS = ("button", "motor", "counter", "lid", "led", "buzzer", "odds", "timing", "safety")

@@ -13,8 +13,8 @@ from launcher import config as configs
 from launcher.cli.main import main
 from launcher.config.paths import user_config
 from launcher.config.reader import from_document
-from launcher.core.messages import MotorState
-from launcher.core.preferences import Values
+from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.preferences import Values
 from launcher.protocol.codes import Mode
 from launcher.sim.simulator import Simulator
 from launcher.sim.trajectory import Trajectory

@@ -12,7 +12,7 @@ from launcher.cli.main import main
 from launcher.config import Config
 from launcher.config.paths import user_config
 from launcher.config.schema import Button, Buzzer, Led, Lid, MotorPins
-from launcher.core.messages import MotorState
+from launcher.daemon.core.messages import MotorState
 from launcher.sim import simulator
 from launcher.tools.bringup import scan, simulated_maker
 from launcher.tools.bringup.bench import open_bench

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from launcher.cli.main import main
+from launcher.common.errors import CurableError
 from launcher.config.reader import from_document
-from launcher.errors import CurableError
 from launcher.tools.install import boot_config, service
 from launcher.tools.install.finish import finish
 from launcher.tools.prompter import Prompter

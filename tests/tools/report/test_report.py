@@ -9,13 +9,13 @@ from launcher import config as configs
 from launcher.cli.main import main
 from launcher.config.reader import from_document
 from launcher.config.toml_file import parse_toml
+from launcher.daemon.trace.reader import Trace
 from launcher.sim.builds import random_build
 from launcher.table import invite
 from launcher.testing import Mechanism, Rig
 from launcher.tools.report import system
 from launcher.tools.report.mechanism import sim_toml
 from launcher.tools.report.secrets import Secrets
-from launcher.trace_reader import Trace
 from tests.support.flight import assert_replays
 
 SECRET = "tiger9lily"

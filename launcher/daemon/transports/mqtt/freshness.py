@@ -12,8 +12,8 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from math import inf
 
-from launcher.core.job import unbegun
-from launcher.core.ledger import DISK_WAIT
+from launcher.daemon.core.job import unbegun
+from launcher.daemon.core.ledger import DISK_WAIT
 from launcher.protocol import MAX_EXPIRY
 from launcher.protocol.codes import Code, Source
 from launcher.protocol.parse import parse

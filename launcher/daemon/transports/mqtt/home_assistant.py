@@ -4,11 +4,11 @@ import re
 import zlib
 
 from launcher import __version__
+from launcher.common.system import PAGE_PORT, home_name
 from launcher.config import Config
 from launcher.protocol import MAX_VOLUME
 from launcher.protocol.codes import Mode, State
 from launcher.protocol.render import Fields, to_json
-from launcher.system import PAGE_PORT, home_name
 
 HAND = 7
 STATES = [state.value for state in State]

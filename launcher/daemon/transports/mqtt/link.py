@@ -22,11 +22,11 @@ from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
+from launcher.common.errors import CurableError
 from launcher.config import Config, ConfigError
 from launcher.config.paths import socket_path
 from launcher.config.reader import mqtt_password
 from launcher.daemon.poller import Poller, Watch
-from launcher.errors import CurableError
 
 KEEPALIVE = 30
 RETRY = 1.0

@@ -12,7 +12,7 @@ import pytest
 
 from launcher.client import Launcher, LauncherError
 from launcher.config import load
-from launcher.core.messages import MotorState
+from launcher.daemon.core.messages import MotorState
 from launcher.daemon.transports.mqtt.link import own_client_id
 from launcher.tools.doctor.link_checks import broker_login
 from tests.support.mosquitto import Aedes, Mosquitto, Spy

@@ -1,0 +1,128 @@
+"""What goes into the controller or comes out, beside the protocol's messages. Times are monotonic seconds."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+from launcher.daemon.core.counting.learned import Learned
+from launcher.daemon.core.preferences import SavedValues
+from launcher.protocol.events import Launched, ProtocolEvent
+from launcher.protocol.replies import Outcome, Reply
+from launcher.protocol.requests import Claim, DealCards, Hit, Load, Set, Stop
+
+Sensor = Literal["button", "beam", "lid"]
+
+
+class MotorState(StrEnum):
+    COAST = "coast"
+    FORWARD = "forward"
+    REVERSE = "reverse"
+    BRAKE = "brake"
+
+    @property
+    def driving(self) -> bool:
+        return self in (MotorState.FORWARD, MotorState.REVERSE)
+
+
+@dataclass(frozen=True, slots=True)
+class Ticket:
+    """An id and the outcome that a repeat of it gets."""
+
+    id: str
+    terms: str | None  # the request's arguments; None if `stop job=ID` came before any request with this id
+    outcome: Outcome
+
+
+@dataclass(frozen=True, slots=True)
+class Totals:
+    cards: int = 0
+    launches: int = 0
+    remaining: int | None = None  # in the hopper
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    """What the journal held at start."""
+
+    totals: Totals = Totals()
+    tickets: tuple[Ticket, ...] = ()
+    durable: bool = True
+    learned: Learned | None = None
+    preferences: SavedValues | None = None
+
+
+# In
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    """`active` means button down, beam blocked or lid open. `at` is when it happened, not when it arrived.
+
+    A `missed` edge had no event. Reading the level again found it, so it happened at some time before `at`.
+    """
+
+    sensor: Sensor
+    active: bool
+    at: float
+    missed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Driven:
+    """The motor's pins have changed, on a `Drive` or because the guard stepped in. Pulses are no change."""
+
+    motor: MotorState
+    at: float
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    """Every `Save` up to `serial` is on disk, or (not `ok`) could not be written."""
+
+    serial: int
+    ok: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Tick:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Lapse:
+    """The motor's lease ran out during job number `job`, which must not go on."""
+
+    job: int
+
+
+@dataclass(frozen=True, slots=True)
+class Shutdown:
+    pass
+
+
+# Out
+
+
+@dataclass(frozen=True, slots=True)
+class Drive:
+    motor: MotorState
+    job: int
+    speed: float = 1.0  # the share of time for which the motor is driven
+
+
+@dataclass(frozen=True, slots=True)
+class Save:
+    """What must outlive a crash. `underway` is the running launch, as the history will have it after a crash."""
+
+    serial: int
+    totals: Totals
+    ticket: Ticket | None = None
+    launch: Launched | None = None
+    underway: Launched | None = None
+    learned: Learned | None = None
+    preferences: SavedValues | None = None
+
+
+CoreRequest = Hit | DealCards | Stop | Load | Claim | Set
+Input = Edge | Driven | Saved | Tick | Lapse | Shutdown | CoreRequest
+Output = Drive | Save | Reply | ProtocolEvent

@@ -1,0 +1,173 @@
+"""The controller on its pins. The daemon, the test rig and the bring-up tools all run exactly this."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from math import inf
+from random import Random
+
+from launcher.config import Config
+from launcher.config.settings import Settings
+from launcher.daemon.core.controller import Controller
+from launcher.daemon.core.messages import Drive, Input, Lapse, Memory, Output, Save, Saved, Shutdown, Tick
+from launcher.daemon.pins.hardware import RENEW, Hardware
+from launcher.daemon.pins.indicators import Indicators
+from launcher.daemon.pins.sensors import Sensors
+from launcher.protocol.events import ProtocolEvent
+from launcher.protocol.render import Fields, event_fields
+from launcher.protocol.replies import Reply
+
+Observer = Callable[[float, Input, list[Output]], None]
+
+
+class Machine:
+    """The controller, with its sensors, motor and indicators.
+
+    `send` gets the replies and events. `save` must `post` a `Saved` in time; without it, nothing is kept.
+    """
+
+    def __init__(
+        self,
+        config: Config,
+        hardware: Hardware,
+        send: Callable[[Reply | ProtocolEvent], None],
+        *,
+        save: Callable[[Save], None] | None = None,
+        memory: Memory | None = None,
+        settings: Settings | None = None,
+        wake: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.config = config
+        self.hardware = hardware
+        self.now = hardware.clock.now
+        self.sensors = Sensors(hardware.factory, config, self.now, wake)
+        self.controller = Controller(
+            settings or config.settings(), Random(config.odds.seed), self.sensors.levels, memory or Memory()
+        )
+        self.indicators = Indicators(hardware.factory, config, self._status(), self.now())
+        self.observers: list[Observer] = []  # each sees every step, after its outputs have gone out
+        self._motor = hardware.motor
+        self._send = send
+        self._save = save or (lambda save: self.post(Saved(save.serial)))
+        self._wake = wake
+        self._posted: deque[Input] = deque()
+        self._driving = False
+        self._tick_at = self.controller.deadline
+        self._ticked_at = time.monotonic()
+
+    @property
+    def running_job(self) -> int | None:
+        """The number of a job that would move the motor with no further press."""
+        job = self.controller.job
+        return job.number if job and not self.controller.waiting else None
+
+    @property
+    def holding_back(self) -> bool:
+        """A pin's level shows that an edge is late or lost. Only a running motor can't wait for it."""
+        return not self._driving and self.sensors.deadline < inf
+
+    @property
+    def brake_may_be_due(self) -> bool:
+        """The power is cut by a timer, once a gap has lasted long enough or ahead of the last card."""
+        return self._driving and self.now() >= self._tick_at
+
+    @property
+    def deadline(self) -> float:
+        """When `tick` is next due, unless `wake` is called first."""
+        sensors = self.sensors
+        if sensors.has_edges or self._motor.changes:
+            return -inf
+        # These reads also keep the loop from sleeping so long that it would seem to have been frozen.
+        next_read = sensors.next_read if self.running_job else inf
+        core = -inf if self._posted or sensors.has_button_edges else self._tick_at
+        timers = (sensors.deadline, self.indicators.deadline, self._motor.deadline)
+        return min(inf if self.holding_back else core, next_read, *timers)
+
+    def tick(self) -> None:
+        """Do all that is due."""
+        before, self._ticked_at = self._ticked_at, time.monotonic()
+        job = self.running_job
+        if job and self._ticked_at - before > RENEW + self.hardware.max_stall:
+            self.step(Lapse(job))  # we were frozen, so that job must not go on
+        if self._motor.deadline < inf:
+            if self._ticked_at < self._motor.deadline:  # not yet due, so an edge can brake first
+                self._take_edges()
+            self.tick_motor()
+        self.sensors.tick(self.now())
+        now = self._take_edges()
+        if job:
+            self.sensors.read_again(now)
+        if now >= self._tick_at and self.may_start():
+            self._step(Tick(), now)
+        while self._posted and self.may_start():
+            self.step(self._posted.popleft())
+        self._take_motor_changes()
+        self.indicators.tick(now)
+
+    def may_start(self) -> bool:
+        """The gate for every input that could start the motor: a request, the button, a timer or a finished write.
+
+        It is open when the controller knows the true levels of the lid and the beam. If not, `tick` will tell it.
+        """
+        self.sensors.read_again(self.now(), at_once=not self._driving)
+        # A late event may come between the two tests. It ends the hold-back by queueing an edge, so edges go last.
+        return not (self.holding_back or self.sensors.has_edges)
+
+    def step(self, given: Input) -> None:
+        self._step(given, self.now())
+
+    def post(self, given: Input) -> None:
+        """Have the next tick take this input. Safe from any thread."""
+        self._posted.append(given)
+        self._wake()
+
+    def tick_motor(self) -> None:
+        lapse = self._motor.tick()
+        self._take_motor_changes()
+        if lapse:
+            self.step(lapse)
+            if not self._motor.alive:
+                self.step(Shutdown())
+
+    def _status(self) -> Fields:
+        """As much of it as the indicators need."""
+        controller = self.controller
+        return event_fields(controller.settings_event) | {
+            "state": controller.state,
+            "odds": controller.preferences.values.odds,
+            "owed": controller.owed,
+        }
+
+    def _take_edges(self) -> float:
+        """Return a time by which all had come. A timer must never fire on a count that an edge would change."""
+        sensors = self.sensors
+        while True:
+            self._take_motor_changes()
+            now = self.now()
+            due = sensors.has_edges or (sensors.has_button_edges and self.may_start())
+            if due and (edge := sensors.take()):
+                self._step(edge, self.now())
+            elif not sensors.has_edges:
+                return now
+
+    def _take_motor_changes(self) -> None:
+        while self._motor.changes:
+            self.step(self._motor.changes.popleft())
+
+    def _step(self, given: Input, now: float) -> None:
+        outputs = self.controller.handle(given, now)
+        for output in outputs:
+            match output:
+                case Drive():
+                    self._motor.drive(output)
+                    self._driving = output.motor.driving
+                case Save():
+                    self._save(output)
+                case Reply():
+                    self._send(output)
+                case _:
+                    self.indicators.show(output, self.controller.state, now)
+                    self._send(output)
+        self._tick_at = self.controller.deadline
+        for observe in self.observers:
+            observe(now, given, outputs)

@@ -1,1 +1,0 @@
-"""The work of setup, calibrate, doctor, install, scope, trace and report. Internal."""
