@@ -19,10 +19,10 @@ from random import Random
 from benchmarks.contenders import CACHE, TIRELESS, wire_up
 from benchmarks.footprint import cpu_seconds
 from benchmarks.pages import Pages
+from launcher.commands.install.installer import shipped
+from launcher.commands.shared.service import TABLE_UNIT, UNIT
 from launcher.config.paths import is_listening
 from launcher.testing import Mechanism
-from launcher.tools.install.installer import shipped
-from launcher.tools.install.service import TABLE_UNIT, UNIT
 from tests.support.process import Site
 from tests.support.waiting import eventually
 

@@ -3,7 +3,7 @@
 import argparse
 
 from launcher import __version__
-from launcher.cli.main import COMMANDS, make_parser
+from launcher.commands.main import COMMANDS, make_parser
 
 DESCRIPTION = (
     "The daemon reads the button, drives the motor and counts the cards. The other commands talk to it, or set it "

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from deb import manual
 from deb.build import put
-from launcher.tools.install.installer import SERVICES, SHIPPED, USUAL_PROGRAM, shipped
+from launcher.commands.install.installer import SERVICES, SHIPPED, USUAL_PROGRAM, shipped
 
 PROGRAM = "/usr/bin/launcher"
 

@@ -1,3 +1,3 @@
-from launcher.cli.main import main
+from launcher.commands.main import main
 
 raise SystemExit(main())

@@ -4,7 +4,7 @@ import tomllib
 import pytest
 from gpiozero.pins.mock import MockFactory
 
-from launcher.cli.main import main
+from launcher.commands.main import main
 from launcher.config import find, load, paths, values
 from launcher.config.schema import Config
 from launcher.config.toml_file import read_text

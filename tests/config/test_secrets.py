@@ -2,7 +2,7 @@
 
 import pytest
 
-from launcher.cli.main import main
+from launcher.commands.main import main
 
 MISPLACED = [
     'mqtt.host = "mqtt://me:hunter2@box"',

@@ -38,7 +38,7 @@ def start_services():
     import_installed()
     import gpiozero  # noqa: F401  (once, for the daemon and the mechanism)
 
-    from launcher.cli.main import main
+    from launcher.commands.main import main
 
     for name in ("launcher", "launcher-table"):
         if not os.fork():

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from launcher.cli.main import main
+from launcher.commands.doctor import sound_checks
+from launcher.commands.main import main
+from launcher.commands.shared import service
 from launcher.config.schema import Config, Speaker
 from launcher.sounds import aplay
-from launcher.tools.doctor import sound_checks
-from launcher.tools.install import service
 from tests.support.audio import tone_file
 
 ROOT = Path(__file__).parents[2]

@@ -8,13 +8,13 @@ from contextlib import suppress
 
 import pytest
 
+from launcher.commands.doctor import sound_checks
 from launcher.config.schema import Config
 from launcher.protocol.cues import Cue, CueName
 from launcher.sounds import aplay, player
 from launcher.sounds.pack import Pack
 from launcher.sounds.player import Player
 from launcher.sounds.sound import RATE
-from launcher.tools.doctor import sound_checks
 from tests.support.audio import peak, tone_file
 from tests.support.game_events import WINDUP, launched, settings, state
 from tests.support.speaker import Speaker, seconds_of

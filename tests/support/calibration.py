@@ -9,7 +9,7 @@ from pathlib import Path
 
 import tomlkit
 
-from launcher.cli.main import main
+from launcher.commands.main import main
 
 
 @cache

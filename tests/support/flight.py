@@ -1,11 +1,11 @@
 """The recorder's buffer on the rig, in virtual time."""
 
+from launcher.commands.trace.replay_check import differences
 from launcher.daemon.trace.buffer import StepBuffer
 from launcher.daemon.trace.reader import Trace
 from launcher.daemon.trace.writer import trace_lines
 from launcher.testing import Rig
 from launcher.testing.replay import what_is_missing
-from launcher.tools.replay_check import differences
 
 
 class RecordedRig(Rig):

@@ -68,7 +68,7 @@ def _arguments(name, function):
 
 
 def _commands():
-    from launcher.cli.main import COMMANDS
+    from launcher.commands.main import COMMANDS
 
     for command in COMMANDS:
         name = f"launcher {command}"
@@ -83,7 +83,7 @@ def _commands():
 
 def _own_arguments(command):
     """Taken from the parser that `launcher COMMAND` would use. Every command has --help and --config."""
-    from launcher.cli import main
+    from launcher.commands import main
 
     with mock.patch.object(main.Parser, "parse_args", lambda parser, _: parser):
         actions = main.parse([command])._actions

@@ -3,7 +3,7 @@
 import os
 import time
 
-from launcher.cli.main import main
+from launcher.commands.main import main
 from launcher.daemon.journal import database as journal_file
 
 write = journal_file.write

@@ -27,7 +27,7 @@ class RunningTable:
 
     def start(self, *words, network=False, stopped_clock=False, slow_disk=False, before="", **popen):
         """`before` is Python for its process to run first."""
-        code = before + "import sys; from launcher.cli.main import main; sys.exit(main())"
+        code = before + "import sys; from launcher.commands.main import main; sys.exit(main())"
         if stopped_clock:
             self.clock = self.clock or StoppedClock(self.folder)
             code = self.clock.in_the_table() + code

@@ -12,6 +12,8 @@ import aiohttp
 import pytest
 
 from launcher.client import Launcher
+from launcher.commands.doctor import system_checks
+from launcher.commands.table.this_computer import ThisComputer
 from launcher.common.errors import CurableError
 from launcher.config import Config
 from launcher.protocol.codes import WarningKind
@@ -19,8 +21,6 @@ from launcher.sounds.library import MAX_BYTES
 from launcher.table.launcher_screen import health, lamps, power
 from launcher.table.launcher_screen.power import Power, Voltage
 from launcher.table.match_migration import from_format_1
-from launcher.tools.doctor import system_checks
-from launcher.tools.this_computer import ThisComputer
 from tests.support.audio import tone_file
 from tests.support.waiting import eventually
 from tests.table.stand_in_logind import StandInLogind

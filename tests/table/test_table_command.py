@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from launcher.cli import table as command
-from launcher.cli.main import main, parse
+from launcher.commands.main import main, parse
+from launcher.commands.table import command
 from launcher.config import Config
 from launcher.table.access import Access, is_loopback
 from tests.support.waiting import eventually

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from launcher.cli import table as command
+from launcher.commands.table import command
 from launcher.table.match_file import MatchFile, MatchFileError, locked_match_file
 from launcher.table.match_format import SavedMatch, decode, encode
 from launcher.table.undo_history import UndoHistory

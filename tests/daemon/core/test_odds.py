@@ -6,7 +6,7 @@ from zlib import crc32
 
 import pytest
 
-from launcher.cli.main import main
+from launcher.commands.main import main
 from launcher.config.odds import PROFILES, Dice, Odds
 from launcher.testing import Rig
 

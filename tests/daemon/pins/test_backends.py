@@ -91,7 +91,7 @@ def test_a_motor_line_is_claimed_as_a_low_output_and_never_floats(plug_in, monke
 
 ON_FAKE_RPI = """
 import os, sys, fake_rpi, gpiozero.pins.local
-from launcher.cli.main import main
+from launcher.commands.main import main
 GPIO = fake_rpi.RPi.GPIO
 sys.modules |= {"RPi": fake_rpi.RPi, "RPi.GPIO": GPIO}
 gpiozero.pins.local.get_pi_revision = lambda: 0xA02082

@@ -135,7 +135,7 @@ def test_an_exception_mid_launch(site, world):
 
 
 FAULTY = """
-from launcher.cli.main import main
+from launcher.commands.main import main
 from launcher.daemon.core.counting.guess import Guess
 Guess.learn = lambda *_: 1 / 0
 raise SystemExit(main())

@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from launcher.commands.trace.timeline import Timeline
 from launcher.daemon.trace import buffer, writer
 from launcher.daemon.trace.folder import KEPT, TraceFolder
 from launcher.daemon.trace.reader import Trace
@@ -11,7 +12,6 @@ from launcher.daemon.trace.writer import Recording
 from launcher.sim.builds import random_build
 from launcher.testing import Rig
 from launcher.testing.replay import what_is_missing
-from launcher.tools.timeline import Timeline
 from tests.support.flight import RecordedRig, assert_replays
 from tests.support.waiting import eventually
 

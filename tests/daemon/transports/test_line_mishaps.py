@@ -9,8 +9,8 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+from launcher.commands.doctor.link_checks import serial_port
 from launcher.config import load
-from launcher.tools.doctor.link_checks import serial_port
 from tests.support.waiting import eventually
 from tests.support.wire import Wire
 

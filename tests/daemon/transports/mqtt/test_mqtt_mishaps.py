@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from launcher.client import Launcher, LauncherError
+from launcher.commands.doctor.link_checks import broker_login
 from launcher.config import load
 from launcher.daemon.core.messages import MotorState
 from launcher.daemon.transports.mqtt.link import own_client_id
-from launcher.tools.doctor.link_checks import broker_login
 from tests.support.mosquitto import Aedes, Mosquitto, Spy
 from tests.support.on_mqtt import TOPIC, access_rules, configure, mosquitto_pub, online, reply_for, warnings
 from tests.support.relay import Relay

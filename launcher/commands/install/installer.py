@@ -1,0 +1,217 @@
+"""The steps that set up the system service, and those that remove it. Each is safe to repeat."""
+
+import grp
+import os
+import pwd
+import re
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from launcher import config as configs
+from launcher.commands.install import boot_config
+from launcher.commands.install.sandbox import out_of_reach
+from launcher.commands.shared.service import AT_BOOT, PACKAGE_UNITS, SOUNDS_UNIT, TABLE_UNIT, UNIT, UNITS
+from launcher.common.errors import CurableError
+from launcher.common.files import write_atomically
+from launcher.config.paths import SYSTEM_CONFIG, TABLE_STATE
+
+PACKAGE = Path(__file__).parents[2]
+USUAL_PROGRAM = "/opt/card-launcher/bin/launcher"
+SERVICES = (UNIT, TABLE_UNIT, SOUNDS_UNIT)
+LOG_UNIT = "launcher-log.socket"
+CONFIG_WATCH = "launcher-config.path"
+# The other files of systemd/, and where each goes below /etc. The .deb has them below /usr.
+SHIPPED = {
+    "launcher.sysusers": "sysusers.d/launcher.conf",
+    "launcher.tmpfiles": "tmpfiles.d/launcher.conf",
+    "launcher.journald": "systemd/journald.conf.d/60-launcher.conf",
+    "launcher.polkit": "polkit-1/rules.d/60-launcher.rules",
+    "60-launcher.rules": "udev/rules.d/60-launcher.rules",
+    LOG_UNIT: f"systemd/system/{LOG_UNIT}",
+    "launcher-log@.service": "systemd/system/launcher-log@.service",
+    CONFIG_WATCH: f"systemd/system/{CONFIG_WATCH}",
+    "launcher-config.service": "systemd/system/launcher-config.service",
+}
+TABLE_CODE = SYSTEM_CONFIG.with_name("table-code.svg")
+SYSTEMD_RUNS = Path("/run/systemd/system")  # sd_booted(3)
+
+
+@dataclass(frozen=True)
+class InstallStep:
+    says: str
+    do: Callable[[], object]
+
+
+def shipped(name: str) -> str:
+    """A file of systemd/: inside the package if that came from a wheel, else beside it in the checkout."""
+    folder = PACKAGE / "systemd"
+    return ((folder if folder.is_dir() else PACKAGE.with_name("systemd")) / name).read_text()
+
+
+def own_program() -> Path:
+    """The `launcher` command of this installation, also under `python -m launcher`."""
+    started = Path(os.path.realpath(sys.argv[0]))
+    if started.name == "launcher" and started.is_file():
+        return started
+    return Path(sysconfig.get_path("scripts")) / "launcher"
+
+
+def obstacle(program: Path) -> str | None:
+    """Why the service could not run this program, if so."""
+    if re.search(r"""[$"'\\\x00-\x1f]""", str(program)):
+        return f"systemd can't run {str(program)!r}: its path has a quote, a backslash or a $."
+    for needed in (program, Path(sys.executable), PACKAGE / "__init__.py"):
+        if cause := out_of_reach(needed):
+            return f"The service could not run {needed}: {cause}."
+    return None
+
+
+def outside_gpio(name: str) -> bool:
+    with suppress(KeyError):
+        group = grp.getgrnam("gpio")
+        return name not in group.gr_mem and pwd.getpwnam(name).pw_gid != group.gr_gid
+    return True
+
+
+class Installer:
+    """Under any root but /, it only writes files: the users and services here are not that system's.
+
+    Where the .deb is installed, the units and the rules are dpkg's, and this only switches services on and off.
+    """
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.here = root == Path("/")
+        self.live = self.here and SYSTEMD_RUNS.is_dir()  # not so in a chroot
+        self.has_deb = self.at(PACKAGE_UNITS / UNIT).exists()
+
+    def at(self, path: Path) -> Path:
+        return self._root / path.relative_to("/")
+
+    @property
+    def configured(self) -> bool:
+        try:
+            return self.at(SYSTEM_CONFIG).stat().st_size > 0
+        except FileNotFoundError:
+            return False
+
+    def wants(self, unit: str) -> bool:
+        """Whether the unit starts at boot."""
+        return self.at(UNITS / AT_BOOT / unit).is_symlink()
+
+    def install(
+        self, program: Path, config: str, wanted: list[str], newcomer: str | None
+    ) -> Iterator[InstallStep]:
+        """Switch on the `wanted` units.
+
+        `config` is the text for a service that has none yet. `newcomer` is a user to put in gpio.
+        """
+        if not self.has_deb:
+            yield from self._copy_files(program, wanted)
+        if not self.configured:
+            yield from self._write(SYSTEM_CONFIG, config, 0o660)
+        if TABLE_UNIT in wanted:
+            yield InstallStep(f"write {self.at(TABLE_CODE)}", self._save_code)
+        for unit in wanted:
+            if not self.wants(unit):
+                link, folder = self.at(UNITS / AT_BOOT / unit), PACKAGE_UNITS if self.has_deb else UNITS
+                yield InstallStep(f"link {link}", partial(_link, link, folder / unit))
+        if self.here:
+            yield _run("systemd-sysusers", "launcher.conf")
+            yield _run("systemd-tmpfiles", "--create", "launcher.conf")
+            if newcomer:
+                yield _run("usermod", "--append", "--groups", "gpio", newcomer)
+        if self.live:
+            if not self.has_deb:
+                yield _run("udevadm", "control", "--reload")
+                yield _run("udevadm", "trigger", "--settle", "--subsystem-match=gpio")
+                yield _run("systemctl", "restart", "systemd-journald")
+                yield _run("journalctl", "--flush")
+            yield _run("systemctl", "daemon-reload")
+            yield _run("systemctl", "restart", *wanted)
+
+    def edit_boot_config(self) -> Iterator[InstallStep]:
+        path, own = self.at(boot_config.PATH), self.at(SYSTEM_CONFIG)
+        if not self.configured:
+            raise CurableError(
+                f"{own} names no pins yet, for {path.name} to hold low.", "Run: launcher setup"
+            )
+        if not path.is_file():
+            raise CurableError(f"There is no {path}.", "Leave out --boot-config: it is for Raspberry Pi OS.")
+        before = boot_config.read(path)
+        after = boot_config.edited(before, configs.load(own))
+        if after != before:
+            yield InstallStep(f"edit {path}", partial(boot_config.write, path, after))
+
+    def uninstall(self) -> Iterator[InstallStep]:
+        """The users stay, as the journal and the match are theirs."""
+        folder = PACKAGE_UNITS if self.has_deb else UNITS
+        units = [unit for unit in (*SERVICES, LOG_UNIT, CONFIG_WATCH) if self.at(folder / unit).exists()]
+        if self.live and units:
+            yield _run("systemctl", "stop", *units)
+        paths = [UNITS / AT_BOOT / unit for unit in SERVICES]
+        if not self.has_deb:
+            paths += [UNITS / unit for unit in SERVICES] + [Path("/etc", place) for place in SHIPPED.values()]
+        for path in map(self.at, paths):
+            if os.path.lexists(path):
+                yield InstallStep(f"remove {path}", path.unlink)
+        if self.live and units:
+            yield _run("systemctl", "daemon-reload")
+
+    def _copy_files(self, program: Path, wanted: list[str]) -> Iterator[InstallStep]:
+        command = str(program).replace("%", "%%")
+        command = f'"{command}"' if " " in command else command
+        for name, place in SHIPPED.items():
+            yield from self._write(Path("/etc", place), shipped(name).replace(USUAL_PROGRAM, command))
+        for unit in SERVICES:
+            if unit in wanted or self.at(UNITS / unit).exists():
+                yield from self._write(UNITS / unit, shipped(unit).replace(USUAL_PROGRAM, command))
+
+    def _write(self, place: Path, text: str, mode: int = 0o644) -> Iterator[InstallStep]:
+        path = self.at(place)
+        with suppress(OSError):
+            if path.read_bytes() == text.encode():
+                return
+        yield InstallStep(f"write {path}", partial(_replace, path, text, mode))
+
+    def table_token(self) -> str:
+        from launcher.table import invite
+
+        # systemd hands the folder over to the unit's user when it starts.
+        return invite.token(self.at(TABLE_STATE))
+
+    def _save_code(self) -> None:
+        from launcher.table import invite
+
+        invite.write_printable(self.at(TABLE_CODE), self.table_token())
+
+
+def _replace(path: Path, text: str, mode: int) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, text.encode(), mode=mode)
+
+
+def _link(link: Path, target: Path) -> None:
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.symlink_to(target)
+
+
+def _run(*words: object) -> InstallStep:
+    command = list(map(str, words))
+    line = " ".join(command)
+
+    def run() -> None:
+        search = f"{os.environ.get('PATH', os.defpath)}:/usr/sbin:/sbin"  # plain su leaves these out
+        done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PATH": search})
+        if done.returncode:
+            cause = (done.stderr.strip() or f"exit status {done.returncode}").splitlines()[0]
+            cure = "Run launcher doctor." if "restart" in command else "Mend that, then install again."
+            raise CurableError(f"{line} failed: {cause}\n{cure}")
+
+    return InstallStep(f"run {line}", run)

@@ -1,0 +1,103 @@
+import argparse
+from contextlib import nullcontext
+from dataclasses import replace
+
+from launcher.commands.setup.finish import finish
+from launcher.commands.setup.steps import Setup
+from launcher.commands.shared import service
+from launcher.commands.shared.bench import guided
+from launcher.commands.shared.bench.config_file import ConfigFile
+from launcher.commands.shared.common import whole_number
+from launcher.commands.shared.prompter import Prompter
+from launcher.common.errors import CurableError, UsageError
+from launcher.config import values
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--sim", action="store_true", help="rehearse on a simulated launcher and person")
+    parser.add_argument("--yes", action="store_true", help="with --sim: ask nothing, and save")
+    parser.add_argument("--backend", type=values.backend, metavar="NAME", help="use and save gpio.backend")
+    parser.add_argument("--chip", type=whole_number(0, 9999), metavar="N", help="use and save gpio.chip")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.yes and not args.sim:
+        raise UsageError("--yes needs --sim: on a real launcher, you must name the pins and work the parts.")
+    if args.sim and (args.backend or args.chip is not None):
+        raise UsageError("--backend and --chip choose real pins. Leave them out with --sim.")
+    file = ConfigFile(guided.config_path(args))
+    prompter, simulate = Prompter(), None
+    if args.sim:
+        from launcher.commands.shared.bench import simulated_maker
+        from launcher.sim.simulator import Simulator
+
+        simulator = Simulator(replace(simulated_maker.ODD_BUILD, sim=file.config.sim), seed=0)
+        prompter = maker = simulated_maker.SimulatedMaker(simulator, yes=args.yes)
+        simulate = maker.wire_up
+    gpio = file.config.gpio
+    gpio = replace(
+        gpio, backend=args.backend or gpio.backend, chip=gpio.chip if args.chip is None else args.chip
+    )
+    print(f"Config: {file.path}{'' if file.exists else ' (new)'}")
+    setup = Setup(prompter, file, gpio)
+    with guided.pins_to_ourselves(args, setup.config, prompter):
+        if args.sim:
+            prompter.say(
+                "This launcher is simulated, and not wired as in the diagram. Take the default pins, or name your own."
+            )
+        setup.run(simulate)
+        _show(prompter, setup)
+        if not guided.may_save(args, prompter, "these settings", exists=file.exists):
+            raise CurableError("Nothing was saved. Run launcher setup again when you are ready.")
+        file.save(setup.changes())
+        print(f"Saved {file.path}")
+    if setup.failures:
+        return 1
+    status = _next_step(args, prompter, setup, file)
+    is_the_services = not args.sim and service.owns(file.path)
+    if setup.may_offer_game_mode and not args.yes:  # after the questions that a script may expect
+        _offer_game_mode(prompter, file, is_the_services)
+    if is_the_services:
+        finish(prompter, setup.config)
+    return status
+
+
+def _next_step(args: argparse.Namespace, prompter: Prompter, setup: Setup, file: ConfigFile) -> int:
+    if setup.config.counter.pin is None:
+        print(f"Once the sensor works, add it with: {guided.command('setup', args, file.path)}")
+    elif setup.motor_proved:
+        if not args.yes and prompter.offer(
+            "Calibrate now? Otherwise it learns in its first few launches.", default=True
+        ):
+            return _calibrate(args)
+        print(f"Next: {guided.command('calibrate', args, file.path)}")
+    return 0
+
+
+def _offer_game_mode(prompter: Prompter, file: ConfigFile, is_the_services: bool) -> None:
+    prompter.say("In game mode a press winds up first, missing cards are made up, and a hold deals.")
+    if prompter.offer("Switch on game mode?"):
+        with service.paused(lambda _: True) if is_the_services else nullcontext():
+            file.save({"button.mode": "game"})
+        print(f"Saved {file.path}")
+
+
+def _show(prompter: Prompter, setup: Setup) -> None:
+    prompter.heading("Result")
+    for key, value in setup.changes().items():
+        if value is not None:
+            print(f"  {key:17} {str(value).lower()}")
+    for failure in setup.failures:
+        prompter.say(failure)
+    if not setup.motor_proved:
+        prompter.say("The motor is not proved: it may run backwards, or not at all.")
+    if setup.failures or not setup.motor_proved:
+        prompter.say("Save what was found, and setup will offer it when you run it again.")
+
+
+def _calibrate(args: argparse.Namespace) -> int:
+    from launcher.commands.calibrate import command as calibrate
+
+    parser = argparse.ArgumentParser()
+    calibrate.add_arguments(parser)
+    return calibrate.run(parser.parse_args([], argparse.Namespace(config=args.config, sim=args.sim)))

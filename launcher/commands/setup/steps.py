@@ -1,0 +1,130 @@
+"""The order of `launcher setup`'s steps, from unknown wires to a card, and what they change in the config."""
+
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING
+
+from launcher.commands.setup import inputs, motor, outputs
+from launcher.commands.setup.pin_functions import other_functions
+from launcher.commands.setup.scan import LONGEST_WATCH, Scan
+from launcher.commands.shared.bench.bench import Bench, open_bench
+from launcher.commands.shared.bench.config_file import ConfigFile, KeyChanges
+from launcher.commands.shared.prompter import NoAnswer, Prompter, Stuck
+from launcher.config import Config
+from launcher.config.schema import FALSE_IF_NO_PIN, Gpio, Timing, walk
+from launcher.daemon.pins import PinError
+
+if TYPE_CHECKING:
+    from launcher.sim.simulator import Simulator
+
+WIRING = ("button.pin", "button.pressed", "motor.", "counter.", "lid.", "led.", "buzzer.")
+
+
+class Setup:
+    """One run of `launcher setup`.
+
+    `config` starts as the file's, on the back end that `gpio` names, and gains what each step finds.
+    """
+
+    def __init__(self, prompter: Prompter, file: ConfigFile, gpio: Gpio) -> None:
+        self.config = replace(file.config, gpio=gpio)
+        self.failures: list[str] = []
+        self.motor_proved = False
+        self._prompter = prompter
+        self._before = file.config
+        self._stated = file.stated()
+        is_new = self._stated.keys() <= {"version"}
+        self.may_offer_game_mode = not is_new and "button.mode" not in self._stated
+        if is_new:
+            self.config = replace(self.config, button=replace(self.config.button, mode="game"))
+
+    def run(self, simulate: Callable[[Config], "Simulator"] | None) -> None:
+        """Every pin is free again when this ends. For a rehearsal, `simulate` is given the named outputs."""
+        prompter = self._prompter
+        prompter.wait_for("Switch motor power off until step 5. Ctrl-C leaves the config as it is.")
+        ours = {pin for key, pin in self.config.pins().items() if key in self._stated}
+        jobs = {} if simulate else {pin: job for pin, job in other_functions().items() if pin not in ours}
+        only_sensor = self.config.counter.pin is None and prompter.confirm(
+            "This config has no card sensor. Keep the rest of its wiring, and skip to the sensor?",
+            default=True,
+        )
+        if not only_sensor:
+            self.config = outputs.name_outputs(prompter, self.config, self._stated, jobs)
+        spared = dict.fromkeys(inputs.ask_what_to_spare(prompter), "as you asked") | jobs
+        with open_bench(self.config, simulate(self.config) if simulate else None) as bench:
+            outputs.hold_indicators_low(bench, self.config)
+            sensor_works = self._find_inputs(bench, spared, only_sensor)
+            self._drop_stale_timing()
+            try:
+                if not only_sensor:
+                    outputs.try_indicators(prompter, bench, self.config)
+                self._try_motor(bench, sensor_works)
+            except NoAnswer:
+                raise
+            except (Stuck, PinError) as problem:
+                self.failures.append(str(problem))
+
+    def changes(self) -> KeyChanges:
+        new, before = self.config, {key: value for key, _, value in walk(self._before)}
+        changes = {
+            key: value for key, _, value in walk(new) if key.startswith(WIRING) or value != before[key]
+        }
+        if new.lid.pin is None:
+            changes["lid.closed"] = None
+        if new.counter.pin is None:
+            changes["counter.blocked"] = None
+        for key in FALSE_IF_NO_PIN:
+            if changes[key] is None:
+                changes[key] = False
+        if new.timing != self._before.timing:
+            for spec in fields(Timing):
+                value = getattr(new.timing, spec.name)
+                changes[f"timing.{spec.name}"] = None if value == spec.default else value
+        return changes
+
+    def _find_inputs(self, bench: Bench, spared: Mapping[int, str], only_sensor: bool) -> bool:
+        prompter, config = self._prompter, self.config
+        known = set((config.pins() if only_sensor else outputs.output_pins(config)).values())
+        prompter.heading("3/5  Card sensor" if only_sensor else "2/5  Button and lid")
+        prompter.say(
+            f"Setup waits {LONGEST_WATCH} seconds for each part. If it does not react, Enter ends the wait."
+        )
+        prompter.wait_for(
+            "Push back any card that rests in the beam, close the lid, and keep off the button."
+        )
+        with closing(Scan(bench, {*known, *spared})) as scan:
+            reasons = dict.fromkeys(scan.busy, "in use") | dict(spared)
+            if skipped := [f"GPIO{pin} ({reasons[pin]})" for pin in sorted(reasons.keys() - known)]:
+                prompter.say(f"Left alone: {', '.join(skipped)}.")
+            finder = inputs.InputFinder(prompter, scan, self._stated)
+            if not only_sensor:
+                found = finder.button()
+                button = replace(config.button, pin=found.pin, pressed=found.pressed)
+                config = replace(config, button=button, lid=finder.lid())
+                prompter.heading("3/5  Card sensor")
+            counter, works = finder.card_sensor()
+        self.config = replace(config, counter=counter)
+        self.failures += finder.failures
+        return works
+
+    def _drop_stale_timing(self) -> None:
+        """Timings hold for one kind of driver, and those found by hand are too rough to use with a sensor."""
+        old, new = self._before, self.config
+        other_driver = (old.motor.backward is None) != (new.motor.backward is None)
+        if other_driver or (old.counter.pin is None and new.counter.pin is not None):
+            self.config = replace(new, timing=Timing())
+
+    def _try_motor(self, bench: Bench, sensor_works: bool) -> None:
+        prompter = self._prompter
+        prompter.heading("5/5  Motor")
+        if self.config.counter.pin is not None and not sensor_works:
+            prompter.say("The motor is not run, as the sensor could not stop it.")
+        elif motor.may_run(prompter, self.config):
+            trial = motor.MotorTrial(prompter, bench, self.config)
+            try:
+                self.motor_proved = trial.run()
+            finally:
+                self.config = trial.config
+            if not self.motor_proved:
+                self.failures.append("The motor's trial failed.")

@@ -1,0 +1,239 @@
+"""The units, `launcher install` under a root of its own, and what the daemon tells systemd."""
+
+import os
+import re
+import signal
+import socket
+import stat
+import subprocess
+from pathlib import Path
+from unittest.mock import patch
+
+import pytest
+import segno
+
+from launcher.commands.install import installer
+from launcher.commands.main import main
+from launcher.config import ConfigError, reader
+from launcher.daemon.systemd import Notifier
+from launcher.daemon.transports.mqtt import freshness
+from launcher.table import invite
+
+UNITS = "etc/systemd/system"
+
+
+@pytest.fixture
+def root(tmp_path):
+    return tmp_path / "root"
+
+
+def install(root, *flags):
+    return main(["install", "--root", str(root), *map(str, flags)])
+
+
+def files(root):
+    return {
+        str(path.relative_to(root)): (path.lstat().st_ino, path.is_symlink() or path.read_bytes())
+        for path in root.rglob("*")
+        if not path.is_dir()
+    }
+
+
+def run(*command):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+    return done.returncode, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("name", [*installer.SERVICES, "launcher-log@.service", "launcher-config.service"])
+def test_systemd_verifies_the_unit_and_rates_its_exposure(root, name):
+    install(root, "--table", "--sound")
+    unit = root / UNITS / name
+    unit = unit.rename(unit.with_name(name.replace("@", "@1")))  # a template is rated by an instance
+    status, said = run("systemd-analyze", "verify", unit)
+    assert (status, [line for line in said.splitlines() if "launcher" in line]) == (0, [])
+    _, said = run("systemd-analyze", "security", "--offline=true", unit)
+    assert float(re.search(r"exposure level for \S+: ([\d.]+)", said)[1]) <= 2.5
+    unit.write_text(unit.read_text().replace("ProtectHome", "ProtectHouse"))
+    assert "ProtectHouse" in run("systemd-analyze", "verify", unit)[1]
+
+
+def test_systemd_reads_the_users_file(root):
+    install(root)
+    status, said = run("systemd-sysusers", "--dry-run", f"--root={root}")
+    assert status == 0
+    assert "Creating user 'launcher'" in said
+    assert "Creating user 'launcher-table'" in said
+
+
+def test_the_daemon_gets_five_times_the_pages_share_of_the_processor():
+    daemon, page, sounds = (
+        int(re.search(r"^CPUWeight=(\d+)", installer.shipped(unit), re.MULTILINE)[1])
+        for unit in installer.SERVICES
+    )
+    assert daemon >= 5 * page
+    assert daemon > sounds > page
+
+
+def test_every_file_of_the_systemd_folder_is_installed():
+    folder = Path(__file__).parents[3] / "systemd"
+    assert {path.name for path in folder.iterdir()} == {*installer.SHIPPED, *installer.SERVICES}
+
+
+def test_beside_the_package_it_only_switches_the_packages_units_on_and_off(root):
+    (units := root / "usr/lib/systemd/system").mkdir(parents=True)
+    for unit in installer.SERVICES:
+        (units / unit).touch()
+    before = files(root)
+    install(root, "--sound")
+    assert {
+        path.name: str(path.readlink().parent) for path in root.glob("etc/systemd/**/*") if path.is_symlink()
+    } == {
+        "launcher.service": "/usr/lib/systemd/system",
+        "launcher-sounds.service": "/usr/lib/systemd/system",
+    }
+    install(root, "--uninstall")
+    assert files(root).keys() - before.keys() == {"etc/launcher/config.toml"}
+    assert files(root).items() >= before.items()
+
+
+def test_an_upgrade_leaves_off_a_page_that_was_switched_off(root):
+    install(root, "--table")
+    (link := root / UNITS / "multi-user.target.wants/launcher-table.service").unlink()
+    (unit := root / UNITS / "launcher-table.service").write_text("an older release's")
+    install(root)
+    assert not link.is_symlink()
+    assert "User=launcher-table" in unit.read_text()
+
+
+def test_the_install_ends_with_the_pages_link_and_its_code(root, capsys):
+    install(root, "--table")
+    said = capsys.readouterr().out
+    url = invite.join_url(invite.token(root / "var/lib/launcher-table"))
+    segno.make_qr(url, error="m").terminal(compact=True, border=2)
+    assert url in said
+    assert said.endswith(capsys.readouterr().out)
+
+
+def test_the_unit_runs_this_installation_and_waits_for_a_config(root, capsys):
+    assert install(root) == 0
+    unit = (root / UNITS / "launcher.service").read_text()
+    assert f"ExecStart={installer.own_program()} run " in unit
+    assert f"ExecStopPost=-{installer.own_program()} motor-off " in unit
+    assert (root / UNITS / "multi-user.target.wants/launcher.service").readlink() == Path(
+        f"/{UNITS}/launcher.service"
+    )
+    config = root / "etc/launcher/config.toml"
+    assert (config.read_text(), stat.S_IMODE(config.stat().st_mode)) == ("", 0o660)
+    assert str(config) in capsys.readouterr().out
+
+
+def test_the_empty_config_of_a_new_install_keeps_nobody_from_the_simulator(root, monkeypatch):
+    install(root)
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(root))
+    monkeypatch.setattr(reader, "SYSTEM_CONFIG", root / "etc/launcher/config.toml")
+    monkeypatch.setattr(os, "access", lambda *_: False)  # as for a user outside group gpio
+    assert reader.find() is None
+    reader.SYSTEM_CONFIG.write_text("motor.forward = 20")
+    assert reader.find() == reader.SYSTEM_CONFIG
+
+
+def test_a_user_outside_gpio_is_told_to_join_it():
+    with patch.object(Path, "open", side_effect=PermissionError), pytest.raises(ConfigError, match="usermod"):
+        reader.load(reader.SYSTEM_CONFIG)
+
+
+def test_a_dry_run_names_every_file_and_writes_none(root, capsys):
+    assert install(root, "--table", "--dry-run") == 0
+    assert not root.exists()
+    said = capsys.readouterr().out
+    install(root, "--table")
+    assert all(str(root / name) in said for name in files(root) if name.startswith("etc"))
+
+
+def test_a_second_install_changes_nothing(root):
+    install(root)
+    (root / "etc/launcher/config.toml").write_text("motor.forward = 20  # mine\n")
+    before = files(root)
+    assert install(root) == 0
+    assert files(root) == before
+
+
+def test_a_given_config_is_checked_and_copied_but_never_replaces_one(root, tmp_path, capsys):
+    mine = tmp_path / "mine.toml"
+    mine.write_text("motor.forwards = 20\n")
+    assert (install(root, "--config", mine), root.exists()) == (2, False)
+    mine.write_text("motor.forward = 20\n")
+    assert install(root, "--config", mine) == 0
+    mine.write_text("motor.forward = 21\n")
+    assert install(root, "--config", mine) == 2
+    assert "never replaced" in capsys.readouterr().err
+    assert (root / "etc/launcher/config.toml").read_text() == "motor.forward = 20\n"
+
+
+def test_the_printed_code_holds_the_tables_token_and_outlasts_an_upgrade(root):
+    install(root, "--table")
+    token = invite.token(root / "var/lib/launcher-table")
+    install(root)
+    assert f"?token={token}" in (root / "etc/launcher/table-code.svg").read_text()
+    assert "--listen 0.0.0.0:8080" in (root / UNITS / "launcher-table.service").read_text()
+
+
+def test_an_uninstall_keeps_only_what_is_the_users(root):
+    install(root, "--table")
+    assert install(root, "--uninstall") == install(root, "--uninstall") == 0
+    assert set(files(root)) == {
+        "etc/launcher/config.toml",
+        "etc/launcher/table-code.svg",
+        "var/lib/launcher-table/token.json",
+    }
+
+
+def test_an_empty_root_does_not_mean_this_system():
+    with pytest.raises(SystemExit, match="2"):
+        main(["install", "--root", "", "--dry-run"])
+
+
+@pytest.mark.parametrize(
+    ("program", "cause"),
+    [("/home/pi/.venv/bin/launcher", "can't see into /home"), ("/opt/a$b/launcher", "quote")],
+)
+def test_a_program_that_the_service_could_not_run(program, cause):
+    assert cause in installer.obstacle(Path(program))
+
+
+def test_a_loop_that_wakes_for_the_mqtt_heartbeat_need_not_wake_for_the_watchdog(tmp_path, monkeypatch):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind(str(tmp_path / "notify"))
+        systemd.setblocking(False)
+        monkeypatch.setenv("NOTIFY_SOCKET", systemd.getsockname())
+        monkeypatch.setenv("WATCHDOG_USEC", "10000000")
+        notifier = Notifier()
+        assert systemd.recv(99) == b"READY=1"
+        now = notifier.deadline - 5
+        for _ in range(3):
+            now += freshness.PERIOD
+            assert now < notifier.deadline
+            notifier.tick(now)
+            notifier.tick(now + 0.01)
+            assert systemd.recv(99) == b"WATCHDOG=1"
+            with pytest.raises(BlockingIOError):
+                systemd.recv(99)
+
+
+def test_the_control_loop_feeds_the_watchdog(site):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind(str(site.folder / "notify"))
+        systemd.settimeout(15)
+        site.env |= {"NOTIFY_SOCKET": systemd.getsockname(), "WATCHDOG_USEC": "300000"}
+        site.start()
+        assert [systemd.recv(99) for _ in range(3)] == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]
+        site.daemon.send_signal(signal.SIGSTOP)
+        os.waitpid(site.daemon.pid, os.WUNTRACED)
+        systemd.settimeout(0.5)
+        with pytest.raises(TimeoutError):
+            [systemd.recv(99) for _ in range(20)]
+        site.daemon.send_signal(signal.SIGCONT)
+        assert site.stop() == 0
+        while (word := systemd.recv(99)) == b"WATCHDOG=1":
+            pass
+        assert word == b"STOPPING=1"
