@@ -5,7 +5,7 @@ import threading
 
 from aiohttp import ClientSession
 
-from launcher.table.server import STATIC
+from launcher.table.web.server import STATIC
 
 
 class Pages:

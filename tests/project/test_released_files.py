@@ -13,9 +13,9 @@ import pytest
 from launcher import config
 from launcher.commands.conform.message import Message
 from launcher.table import invite
-from launcher.table.match_file import MatchFile
+from launcher.table.match.match_file import MatchFile
+from tests.table.match.test_released import only
 from tests.table.running_table import RunningTable
-from tests.table.test_table_released import only
 
 RELEASES = [Path(__file__).parent / "formats" / commit for commit in ("b1799d6", "f08c991", "6b3410c")]
 FIRST, SECOND, THIRD = RELEASES
@@ -49,7 +49,7 @@ def test_the_trace_is_shown_whole(site):
 
 
 def test_the_match_opens_whole(tmp_path):
-    """tests/table/test_table_released.py opens one from each stage of a match."""
+    """tests/table/match/test_released.py opens one from each stage of a match."""
     shutil.copy(FIRST / "match.json", tmp_path)
     file = MatchFile(tmp_path)
     file.save(file.load())

@@ -11,7 +11,7 @@ from tests.support.waiting import eventually
 from tests.table.stopped_clock import StoppedClock
 
 # Tests listen on loopback only, so to see the network's rules they make the table mistake it for a network.
-AS_IF_ON_A_NETWORK = "import launcher.table.access as access; access.is_loopback = lambda host: False; "
+AS_IF_ON_A_NETWORK = "import launcher.table.web.access as access; access.is_loopback = lambda host: False; "
 
 # As on an SD card: 20 to 200 ms for each fsync, and mostly near 20.
 ON_A_SLOW_DISK = (

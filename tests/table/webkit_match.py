@@ -15,9 +15,9 @@ from launcher.protocol.cues import Cue, CueName
 from launcher.sounds.builtin import builtin_sound
 from launcher.sounds.sound import RATE
 from tests.support.waiting import eventually
+from tests.table.match.test_launcher import LISTEN
 from tests.table.phone import FINGER
-from tests.table.test_table_controls import FAULTS
-from tests.table.test_table_launcher import LISTEN
+from tests.table.web.test_controls import FAULTS
 
 ENTER = "\ue007"  # as WebDriver spells it
 WATCH = """window.complaints = [];

@@ -17,17 +17,18 @@ from typing import TYPE_CHECKING
 
 from launcher.client import Unreachable
 from launcher.commands.shared.common import add_url, connect, connect_to, load_config, local_url
+from launcher.commands.table import rehearsal
 from launcher.common.errors import CurableError, UsageError
 from launcher.common.system import home_name
 from launcher.config import Config
 from launcher.config.paths import simulator_state, sounds_folder, state_dir
-from launcher.table import invite, rehearsal
-from launcher.table.deck import DECK_SIZE
+from launcher.table import invite
+from launcher.table.match.deck import DECK_SIZE
 
 if TYPE_CHECKING:
-    from launcher.table.access import Access
-    from launcher.table.launcher_screen.computer import Computer
-    from launcher.table.table import Table
+    from launcher.table.box.computer import Computer
+    from launcher.table.match.table import Table
+    from launcher.table.web.access import Access
 
 LOOPBACK = "127.0.0.1"
 
@@ -74,10 +75,10 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("--sim brings its own launcher.", "Give --sim or --url, not both.")
     from launcher.commands.table.this_computer import ThisComputer
     from launcher.sounds.pack import Pack
-    from launcher.table.access import Access, is_loopback
-    from launcher.table.match_file import locked_match_file
-    from launcher.table.soundtrack import Soundtrack
-    from launcher.table.table import Table
+    from launcher.table.match.match_file import locked_match_file
+    from launcher.table.match.soundtrack import Soundtrack
+    from launcher.table.match.table import Table
+    from launcher.table.web.access import Access, is_loopback
 
     host, port = args.listen
     config = load_config(args)
@@ -149,7 +150,7 @@ def _token(folder: Path) -> str:
 
 
 async def _serve(table: "Table", access: "Access", port: int, computer: "Computer", *, browse: bool) -> None:
-    from launcher.table.server import serving
+    from launcher.table.web.server import serving
 
     closing = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

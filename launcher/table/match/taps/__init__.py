@@ -1,0 +1,44 @@
+"""What a phone can ask for: a class for each tap, and its name in `POST /tap/NAME`."""
+
+from collections.abc import Mapping
+
+from launcher.table.match.taps import controls, dealing, debts, players, scoring
+from launcher.table.match.taps.base import SheetTap
+
+AnyTap = SheetTap | players.StartMatch | controls.ControlTap
+
+TAPS: Mapping[str, type[AnyTap]] = {
+    "start": players.StartMatch,
+    "add_player": players.AddPlayer,
+    "remove_player": players.RemovePlayer,
+    "rename_player": players.RenamePlayer,
+    "reseat": players.Reseat,
+    "choose_dealer": dealing.ChooseDealer,
+    "deal": dealing.StartDeal,
+    "dealt_by_hand": dealing.DealtByHand,
+    "redeal": dealing.Redeal,
+    "pause": dealing.PauseThrow,
+    "resume": dealing.ResumeThrow,
+    "noted": dealing.DismissNotice,
+    "force": debts.Force,
+    "already_pressed": debts.AlreadyPressed,
+    "cancel": debts.CancelDebt,
+    "other_way_round": debts.OtherWay,
+    "end_round": scoring.EndRound,
+    "keep_playing": scoring.KeepPlaying,
+    "went_out": scoring.WentOut,
+    "begin_hand": scoring.BeginHand,
+    "add_card": scoring.AddCard,
+    "remove_card": scoring.RemoveCard,
+    "type_points": scoring.TypePoints,
+    "type_total": scoring.TypeTotal,
+    "finish_hand": scoring.FinishHand,
+    "score": scoring.ScoreRound,
+    "undo": scoring.ReopenRound,
+    "undo_step": controls.Undo,
+    "redo_step": controls.Redo,
+    "load": controls.SetGauge,
+    "odds": controls.ChooseOdds,
+    "seen_to": controls.SeenTo,
+    "sim": controls.WorkSimulator,
+}

@@ -1,0 +1,45 @@
+"""Taps that work the history or the launcher, and not the scoresheet."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from launcher.table.match.taps.base import Tap
+
+
+@dataclass(frozen=True)
+class HistoryTap(Tap):
+    step: int  # the serial of the step that the button named
+    takes_back = True
+
+
+class Undo(HistoryTap):
+    pass
+
+
+class Redo(HistoryTap):
+    pass
+
+
+@dataclass(frozen=True)
+class SetGauge(Tap):
+    count: int
+
+
+@dataclass(frozen=True)
+class ChooseOdds(Tap):
+    odds: str
+
+
+@dataclass(frozen=True)
+class SeenTo(Tap):
+    """People have seen to a jam or an empty hopper, or will play on without the launcher."""
+
+    trouble: str | None = None
+
+
+@dataclass(frozen=True)
+class WorkSimulator(Tap):
+    action: Literal["press", "hold", "open", "close", "jam", "reload"]
+
+
+ControlTap = Undo | Redo | SetGauge | ChooseOdds | SeenTo | WorkSimulator

@@ -1,0 +1,243 @@
+"""The Launcher screen, worked as a parent would: in Chromium at 360x640, against the real commands."""
+
+import json
+import os
+import re
+import zipfile
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from launcher.client import Launcher, LauncherError
+from launcher.sounds.library import MAX_BYTES
+from launcher.table.box.trial_throw import CARDS
+from launcher.table.web.server import STATIC
+from tests.support.audio import tone_file
+from tests.support.speaker import Speaker, seconds_of
+from tests.support.waiting import eventually
+from tests.table.stand_in_logind import StandInLogind
+from tests.table.web.test_controls import FAULTS
+
+SCRIPTS = "".join(path.read_text() for path in (STATIC / "launcher-screen").glob("*.js"))
+HEAR_SOUNDS = """() => {
+    const start = AudioBufferSourceNode.prototype.start;
+    window.heard = [];
+    AudioBufferSourceNode.prototype.start = function () { heard.push(this.buffer.duration); start.call(this); };
+}"""
+
+
+@pytest.fixture(autouse=True, scope="module")
+def logind(tmp_path_factory):
+    """No table here can reach the real one, not even the table that the tests share."""
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        yield StandInLogind(tmp_path_factory.mktemp("logind"), monkeypatch)
+
+
+class Parent:
+    """A phone on which each screen is checked as it is read. With SCREENS=FOLDER, each is saved there too."""
+
+    def __init__(self, phone):
+        self.phone, self.page = phone, phone.page
+
+    def tap(self, buttons, shown=None, part="dialog"):
+        self.phone.tap(*buttons.split(" > "))
+        if shown:
+            self.reads(shown, part)
+
+    def reads(self, text, part="dialog"):
+        self.phone.shows(text, part)
+        if folder := os.environ.get("SCREENS"):
+            self.page.screenshot(path=Path(folder, re.sub(r"\W+", "-", text)[:40] + ".png"))
+        assert self.page.evaluate(FAULTS) == [], text
+
+    def adds(self, file, word):
+        with self.page.expect_file_chooser() as chooser:
+            self.tap("Add a recording")
+        chooser.value.set_files(file)
+        self.reads(word, "#toast")
+        self.phone.word()
+
+
+def test_a_parent_does_everything_and_finds_it_so_after_both_services_restart(
+    table, phone, site, logind, tmp_path
+):
+    def start():
+        site.start()
+        table.start("--config", site.config, network=True, stopped_clock=True).online()
+
+    def press():
+        world.do(lambda sim: sim.press())
+
+    speaker = Speaker(site, pack=tmp_path / "ours")
+    sound = "[sound]" + site.config.read_text().partition("[sound]")[2]
+    world = site.on_outside_pins(f"[motor]\nspeed = 0.9\n{sound}")
+    start()
+    speaker.start()
+    me = Parent(phone(table))
+    me.reads("Game night!", "#prompt")
+    me.tap("Launcher", "All is wellBatteries: known after a few throws")
+
+    me.tap("Test throw", f"Press the button for {CARDS} cards")
+    me.tap("Cancel the test", "It was cancelled")
+    me.tap("Test again", "Press the button for")
+    assert not world.started_since(0)
+    press()
+    me.reads(f"{CARDS} cards came out")
+    assert world.cards_out == CARDS
+
+    me.tap("Back > Lamps", "While this is on the screen, the button throws nothing")
+    me.reads("Switch the motor off")
+    press()
+    me.reads("Button: up✓ It works")
+    world.do(lambda sim: sim.set("lid", True))
+    me.reads("Lid: open")
+    world.do(lambda sim: sim.set("lid", False))
+    me.reads("Lid: closed")
+    me.tap("Back")
+    eventually(lambda: not site.status()["claimed"])
+    assert world.cards_out == CARDS
+
+    me.tap("Our sounds", "What it says")
+    me.tap("Your press was heard", "A recording may last 10 seconds, and its file may have 25 MB")
+    me.adds(tone_file(tmp_path / "first.wav", 500, 0.5), "Added")
+    me.reads("Ours 10.5 seconds")
+    second = tone_file(tmp_path / "second.wav", 1700, 0.3).read_bytes()
+    me.adds({"name": "../../jam.wav", "mimeType": "audio/wav", "buffer": second}, "Added")
+    me.reads("Ours 20.3 seconds")
+    me.page.evaluate(HEAR_SOUNDS)
+    me.tap("Listen to ours 2")
+    me.page.evaluate("finger.until(() => heard.some((seconds) => Math.abs(seconds - 0.3) < 0.05), 'sound')")
+    me.tap("Remove ours 1", "can't be undone")
+    me.tap("Keep it > Remove ours 1 > Remove it", "Ours 10.3 seconds")
+    assert [path.name.split()[0] for path in (tmp_path / "ours").iterdir()] == ["press"]
+    me.tap("Back > Back > Lamps", "the button throws nothing.")
+    speaker.forget()
+    eventually(lambda: press() or seconds_of(1700, speaker.until_silent()))
+
+    me.tap("Back > Volume > 40", "The speaker is at 40%")
+    me.tap("Back > The odds > gentle", "never more than 4 cards")
+    expect(me.page.locator(".bars > div")).to_have_count(4)
+    me.tap("Back > The button > game", "Hold the button for two seconds")
+    me.tap("Back > Speed", "three times the charge")
+    assert me.page.locator("[data-control=speed]").all_inner_texts() == ["90%", "80%", "70%"]
+    me.tap("80%", "The motor is at 80%")
+    me.tap("Test throw", "Press the button for")
+    me.tap("Back")
+    eventually(lambda: site.status()["state"] == "ready")
+
+    me.tap("Back > Report", "It holds no password")
+    with me.page.expect_download(timeout=90_000) as download:
+        me.tap("Download a report")
+    assert download.value.suggested_filename.endswith(".zip")
+    with zipfile.ZipFile(download.value.path()) as report:
+        assert json.loads(report.read("about.json"))["status"]["volume"] == 40
+        assert {"page.json", "traces/last.trace"} <= set(report.namelist())
+        assert not [name for name in report.namelist() if table.token.encode() in report.read(name)]
+
+    site.stop()
+    me.tap("Back", "The launcher is not answering")
+    me.tap("Close")
+    me.reads("1", "#top .badge")
+    me.tap("Launcher: 1 problem > Switch off: The launcher is not answering", "It can't switch off")
+    table.kill()
+    start()
+    me.phone.reload()
+    me.tap("Launcher", "Volume40%The oddsgentleThe buttongameSpeed80%")
+    status = site.status()
+    assert [status[key] for key in ("volume", "odds", "mode", "speed")] == [40, "gentle", "game", 0.8]
+    me.tap("Our sounds", "Your press was heard1 of ours")
+
+    me.tap("Back > Switch off", "Switch off?")
+    me.tap("Stay on")
+    assert not logind.switched_off
+    me.tap("Switch off > Yes, switch off", "leave the plug in", "#prompt")
+    assert logind.switched_off
+    table.kill()
+    me.reads("Leave the plug in for 30 more seconds", "#prompt")
+    table.clock.advance(30)
+    me.reads("You can pull the plug nowSwitch the motor off", "#prompt")
+
+    assert world.cards_out == CARDS
+    named = set(re.findall(r'\b(?:button|choice)\("([a-z-]+)"', SCRIPTS))
+    assert named - me.phone.worked == {"test-press"}, "Work each new control in this test."
+
+
+def test_the_lamps_hold_back_a_deal_a_test_throw_and_another_game(home, phone):
+    table, launcher = home
+    table.begin(dealt=False)
+    me, other = Parent(phone(table)), Parent(phone(table))
+    other.tap("Launcher > Test throw", "Press the button for")
+    me.reads("Test throw: press for", "#prompt")
+    me.tap("Launcher > Lamps", "the button throws nothing.")
+    other.reads("It was cancelled")
+    other.tap("Test again", "Close them first", "#toast")
+    other.tap("Back > Close > Deal", "The lamps are on", "#prompt")
+    before = launcher.cards_out
+    with Launcher.connect(launcher.socket_url) as game, pytest.raises(LauncherError, match="stopped"):
+        game.deal(3, by="button", timeout=15)
+    for _ in range(4):  # more than the odds' longest run of blanks
+        launcher.press()
+    launcher.hand_in_beam()
+    me.reads("Button: up✓ It works")
+    me.reads("Beam: blocked")
+    launcher.hand_in_beam(False)
+    assert launcher.cards_out == before
+
+    me.page.goto("about:blank")  # as when the tab is closed
+    other.reads("Ann is due 7 cardsPaused", "#prompt")
+    other.tap("Throw 7", "Ann, press for 7 cards", "#prompt")
+    other.tap("Launcher > Test throw", "The match is about to throw cards", "#toast")
+    other.tap("Lamps", "the button throws nothing.")
+    launcher.press()
+    other.reads("Button: up✓ It works")
+    assert launcher.cards_out == before
+    other.tap("Back")
+    table.tap("dealt_by_hand")
+    table.when(lambda state: not state["launcher_screen"]["lamps"])
+    me.phone.visit(table)
+
+
+def test_a_badge_leads_to_what_is_wrong_and_its_cure(home, phone):
+    table, launcher = home
+    me = Parent(phone(table))
+    launcher.switch_motor(False)
+    launcher.fix_odds(2)
+    launcher.press()
+    me.reads("1", "#top .badge")
+    me.tap("Launcher: 1 problem", "Is the motor's switch on")
+    launcher.switch_motor(True)
+    me.tap("Test throw: Nothing came out", "Press the button for")
+    me.tap("Press (simulated)", "cards came out")
+    me.tap("Back", "All is well")
+    me.tap("Switch off", "This launcher is simulated")
+
+
+def test_tired_batteries_show_on_the_gauge_and_in_a_parents_words(home, phone):
+    table, launcher = home
+    with Launcher.connect(launcher.socket_url) as game:
+        for slower in (0, 0, 0.3, 0.3):
+            launcher.tire_cells(slower)
+            game.deal(8)
+    me = Parent(phone(table))
+    me.reads("1", "#top .badge")
+    me.tap("Launcher: 1 problem", "The batteries are low")
+    assert 0.6 < me.page.locator("meter").evaluate("gauge => gauge.value") < 0.77
+    launcher.tire_cells(0)
+    me.tap("Test throw: The batteries are low", "Press the button for")
+    launcher.press()
+    me.reads("cards came out")
+    me.tap("Back", "All is well")
+
+
+def test_a_file_that_is_too_large_too_long_or_no_sound_is_refused_in_words(home, phone, tmp_path):
+    me, sent = Parent(phone(home.table)), []
+    me.page.on("request", lambda request: request.method == "POST" and sent.append(request))
+    me.tap("Launcher > Our sounds > Out of cards.", "Built inIn use")
+    with (tmp_path / "film.mp4").open("wb") as film:
+        film.truncate(MAX_BYTES + 1)
+    me.adds(tmp_path / "film.mp4", "That file is too large. A recording may last 10 seconds")
+    assert not sent
+    me.adds(tone_file(tmp_path / "speech.wav", 400, 11, "-r 8000 -b 16 -c 1"), "That recording is too long")
+    me.adds({"name": "note.mp3", "mimeType": "audio/mpeg", "buffer": b"Dear Santa"}, "holds no sound")
+    me.reads("Built inIn use")

@@ -1,0 +1,249 @@
+"""Every control works, and every screen fits a small phone. In Chromium, against the real command."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from launcher.table.web.server import STATIC
+from tests.support.waiting import eventually
+from tests.table.screens import walk
+
+MARKUP = "<img src=x>&amp;"
+SCRIPTS = {path.name: path.read_text() for path in STATIC.glob("*.js")}
+
+
+def test_controls_are_made_in_one_place_and_named():
+    """Or the next test could not know of them."""
+    others = {name: text for name, text in SCRIPTS.items() if name != "controls.js"}
+    for name, text in others.items():
+        assert not re.search(
+            r'h\("(a|button|details|form|input|select|textarea)\b|\bon(click|submit)\b', text
+        ), name
+        assert not re.search(r'\b(button|field|choice)\((?!"[a-z-]+",)', text), name
+    assert not re.search(
+        r"<(a|button|details|form|input|select|textarea)\b", (STATIC / "index.html").read_text()
+    )
+
+
+def test_every_control_works(table, phone, launcher_daemon):
+    one = phone(table.start("--url", launcher_daemon.socket_url, network=True, stopped_clock=True))
+    assert "token" not in one.page.url
+    table.online()
+
+    def tap(buttons, shown, part="#prompt"):
+        one.tap(*buttons.split(" > "))
+        one.shows(shown, part)
+
+    for seat, name in enumerate(["Ann", "ann", MARKUP], 1):
+        one.type(f"Player {seat}", name)
+    tap("1999 > All but its player > Start the match", "Two players are called", "#toast")
+    one.type("Player 2", "Ben")
+    expect(one.page.locator("#toast")).to_be_hidden()
+    one.reload()
+    tap("Start the match", f"{MARKUP} deals")
+    assert one.page.locator("main img, #prompt img").count() == 0
+    tap("Dealer > Ben", "Ben deals")
+
+    tap("Menu > Players", "In their seats", "dialog")
+    one.tap(f"Change {MARKUP}")
+    one.type("Name", "Cy")
+    tap("Rename > Move Cy up", "Ann✎↑↓CCy✎↑↓BBen", "dialog")
+    tap("Move Ann down", "Cy✎↑↓AAnn✎↑↓BBen", "dialog")
+    one.type("New player", "Dee")
+    tap("Add > Change Dee > Dee leaves the table", "Dee is back", "dialog")
+    tap("Dee is back", "Dee✎", "dialog")
+    tap("Back > How to play", "Trade Hands, 30 points: swaps hands", "dialog")
+    tap("Back > Invite a phone", "point the camera", "dialog")
+    eventually(lambda: one.page.locator("img.code").evaluate("image => image.naturalWidth"))
+    tap("Back > ♪ Sound: off", "Sound: on", "dialog")
+    tap("♪ Sound: on > The odds > wild", "Fires rarely", "dialog")
+    tap("Back > The simulator > Jam it > Deal > Deal again", "Ben deals")
+
+    tap("Deal", "Dee, press for 7 cards")
+    tap("Pause", "Dee is due 7 cards")
+    eventually(lambda: '"job":null' in (table.folder / "table/match.json").read_text())
+    tap("Fewer > Fewer > More > Throw 6", "Dee is due 6 more cardsThe next press")
+    tap("Menu > The simulator > Jam it > Press", "Jammed")
+    tap("It's clear now", "Dee is due")
+    tap("No more needed", "Cy, press for 7 cards")
+    tap("Pause > Fewer > Fewer > Fewer > Fewer > Fewer > Fewer > Throw 1", "The next press throws them")
+    tap("Press", "Ann, press for 7 cards")
+    tap("Undo: Throw 1 for Cy", "Cy is due 6 more cardsThe next press")
+    tap("Press", "Ann, press for 7 cards")
+    tap("Redo: Throw 1 for Cy", "Count Cy's cards")
+    tap("OK", "Ann, press for 7 cards")
+    while table.online()["undo"]["label"] != "The deal":
+        table.tap("undo_step", step=table.online()["undo"]["step"])
+    tap("Undo: The deal", "Cards have already flown for Cy")
+    tap("We gathered them in > Deal", "Dee, press for 7 cards")
+    tap("Menu > Deal again", "Ben deals")
+    tap("We dealt by hand", "Hopper: 83 cards", "#answers")
+
+    tap("Odds: wild > gentle > Close", "Odds: gentle", "#answers")
+    one.tap("Hopper: 83 cards")
+    one.type("Cards in the hopper now", "60")
+    tap("Set the gauge", "Hopper: 60 cards", "#answers")
+    one.tap("Menu", "We reloaded")
+    one.type("Cards in the hopper now", "50", enter=True)
+    one.shows("Hopper: 50 cards", "#answers")
+    tap("Menu > The simulator > Open the lid", "The lid is open")
+    tap("Close the lid", "Play on!")
+    tap("Menu > The simulator > Reload and unjam", "Hopper: 112 cards", "#answers")
+    launcher_daemon.load(0)
+    launcher_daemon.fix_odds(2)
+    tap("Press", "Out of cards")
+    tap("Reloaded > Skip the count", "Whoever pressed is due 2 cards")
+    one.shows("The next press throws them")
+    tap("Press", "Play on!")
+
+    tap("Ann > All Hit: Ann", "Ben, press onceAll Hit, going left")
+    tap("Other way", "Cy, press onceAll Hit, going right")
+    tap("Already pressed", "Dee, press once")
+    tap("Cancel", "Play on!")
+    tap("Ben > Custom: Ben > Everyone > Play it", "Dee, press once")
+    tap("Undo: Custom by Ben", "Play on!")
+    tap("Redo: Custom by Ben", "Dee, press once")
+    tap("Cy > All 1: Cy", "owes 2", 'main [data-player="Cy"]')
+    assert len(table.owed()) == 8
+    one.tap("Cy")
+    one.double_tap("Hit-Fire: Cy", gap=0)
+    tap("It's another one", "owes 4+", 'main [data-player="Cy"]')
+    tap("Menu > Deal again > We dealt by hand", "Play on!")
+
+    tap("Somebody went out!", "Who went out?")
+    tap("Back to the game", "Play on!")
+    tap("Somebody went out! > Ben > Ben > Ann", "went out", 'main [data-player="Ann"]')
+    tap("Last card hits > Dee > Hit 2: Dee", "Dee, press 2 times")
+    tap("Already pressed > Ben > Wild > 9 > Take back 9", "Done: 50 points", "dialog")
+    one.type("Points", "400")
+    tap("Done: 450 points > Give Ann 450 points", "No cards are counted for Cy, Dee", "dialog")
+    one.tap("Count them")
+    one.sheet_is_closed()
+    tap("Give Ann 450 points > Give 450 anyway", "+450", 'main [data-player="Ann"]')
+    table.tap("dealt_by_hand")
+    table.tap("undo", round=1)
+    tap("Give Ann 450 points", "Round 2", "main")
+    tap("Scores > Correct round 1 > Cy > Wild > Done: 50 points > Back > Close", "Ann wins!")
+    tap(
+        "Play again > Close > Menu > New match > Start the match > We dealt by hand",
+        "Round 1 · 1999 deck",
+        "main",
+    )
+
+    stranger = phone(table, url=table.url.partition("?")[0])
+    stranger.shows("Scan the table's code")
+    assert "Ann" not in stranger.page.inner_text("body")
+
+    table.kill()
+    one.shows("Looking for the table")
+    table.start("--url", f"unix://{table.folder}/none.sock", network=True, stopped_clock=True)
+    one.shows("The launcher is not answering")
+    tap("Play on without it", "Play on!")
+
+    named = re.findall(r'\b(?:button|field|choice)\("([a-z-]+)"', "".join(SCRIPTS.values()))
+    assert one.worked == set(named), "Work each new control in this test."
+
+
+def test_the_gauge_of_a_real_launcher_is_set_from_the_page(table, phone, site):
+    site.on_outside_pins()
+    site.start()
+    table.start("--url", site.url).online()
+    table.begin()
+    one = phone(table)
+    one.tap("Hopper: 90 cards")
+    one.type("Cards in the hopper now", "4.5", enter=True)
+    one.shows("in digits", "#toast")
+    one.type("Cards in the hopper now", "60")
+    one.tap("Set the gauge")
+    one.sheet_is_closed()
+    assert site.status()["remaining"] == 60
+    expect(one.button("Press")).to_have_count(0)
+
+
+# What is wrong with the screen, in words.
+FAULTS = """() => {
+    const faults = [], sheet = document.querySelector("dialog[open]"), top = sheet ?? document.body;
+    const seen = (node, frame = document.documentElement) => {
+        const box = node.getBoundingClientRect(), limit = frame.getBoundingClientRect();
+        return box.height > 0 && box.top >= limit.top - 1 && box.bottom <= limit.bottom + 1;
+    };
+    // As WCAG reckons it, for words on a plain colour.
+    const contrast = (node) => {
+        const light = (colour) => colour.match(/[\\d.]+/g).slice(0, 3).map((part) => (part / 255) ** 2.2)
+            .reduce((sum, part, n) => sum + part * [0.2126, 0.7152, 0.0722][n], 0.05);
+        for (let under = node; ; under = under.parentElement) {
+            const { backgroundColor, backgroundImage } = getComputedStyle(under);
+            if (backgroundColor.startsWith("rgb(")) {
+                const ratio = light(getComputedStyle(node).color) / light(backgroundColor);
+                return Math.max(ratio, 1 / ratio);
+            }
+            if (backgroundImage !== "none") return Infinity;
+        }
+    };
+    if (document.documentElement.scrollWidth > innerWidth) faults.push("it scrolls sideways");
+    if (document.documentElement.scrollHeight > innerHeight) faults.push("the whole page scrolls");
+    for (const node of top.querySelectorAll(sheet ? "h3, .foot button" : "#prompt, #answers button, #dock button"))
+        if (!seen(node)) faults.push(`out of view: ${node.textContent}`);
+    for (const node of sheet ? top.querySelectorAll(".keys") : top.querySelectorAll("main:not(:has(.winner)) .tile"))
+        if (!seen(node, node.closest("main, .stack"))) faults.push(`needs scrolling: ${node.textContent}`);
+    for (const node of top.querySelectorAll("*")) {
+        const box = node.getBoundingClientRect(), words = [...node.childNodes].some((child) => child.data?.trim());
+        if (!box.height) continue;
+        if (words && parseFloat(getComputedStyle(node).fontSize) < 12) faults.push(`small print: ${node.textContent}`);
+        if (node.matches("button, input") && Math.min(box.width, box.height) < 43.5)
+            faults.push(`small: ${node.textContent}`);
+        if (node.matches("button") && node.scrollWidth > node.clientWidth + 1)
+            faults.push(`spills: ${node.textContent}`);
+        if (words && contrast(node) < 3) faults.push(`faint: ${node.textContent}`);
+    }
+    return faults;
+}"""
+
+
+@pytest.mark.parametrize(("players", "sizes"), [(2, [(360, 640)]), (10, [(360, 640), (375, 553)])])
+def test_every_screen_fits_a_small_phone(home, phone, players, sizes):
+    one, faults = phone(home.table, *sizes[0]), {}
+    for screen in walk(home, one, players):
+        for turn, (width, height) in enumerate(sizes):
+            if turn:
+                one.page.set_viewport_size({"width": width, "height": height})
+            faults[screen, height] = one.page.evaluate(FAULTS)
+        sizes = sizes[::-1]  # the next screen begins at this size
+    assert len(faults) > 25 * len(sizes)
+    assert {screen: found for screen, found in faults.items() if found} == {}
+
+
+def test_cards_of_the_family_s_own_fit_under_three_players(home, phone):
+    home.table.begin()
+    one = phone(home.table)
+    for whom, title in {"everyone": "All", "others": "Others", "one": "Custom"}.items():
+        home.table.tap("force", card="custom", player=0, house={"presses": 1, "whom": whom})
+        one.shows(f"1{title}", "main")
+        assert one.page.evaluate(FAULTS) == []
+        expect(one.button("Custom: Ann")).to_be_in_viewport(ratio=1)
+
+
+def test_names_that_begin_alike_can_be_told_apart_among_ten(home, phone):
+    alike = [
+        "Grandma Rose",
+        "Grandma Ruth",
+        "Great-Grandma Rosie",
+        "Great-Grandma Ruthie",
+        "WWWWWWWWWWWWWWWWWWW1",
+        "WWWWWWWWWWWWWWWWWWW2",
+    ]
+    home.table.begin([*alike, *"ABCD"])
+    home.table.win_round(0, 480)
+    home.table.tap("dealt_by_hand")
+    one = phone(home.table)
+    whole = "(nodes) => nodes.filter((node) => node.scrollWidth <= node.clientWidth).map((node) => node.textContent)"
+    read = ["".join(one.tile(name).locator("strong > span").evaluate_all(whole)).strip() for name in alike]
+    assert [name.removeprefix("Grandma ") for name in read] == [
+        "Rose",
+        "Ruth",
+        "Rosie",
+        "Ruthie",
+        "WW1",
+        "WW2",
+    ]
