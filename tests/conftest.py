@@ -10,7 +10,6 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.mosquitto import Mosquitto
 from tests.support.process import Site
-from tests.support.slow_files import place_in_line
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -21,10 +20,6 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 os.environ["PATH"] = f"{Path(__file__).parent / 'support/bin'}{os.pathsep}{os.environ['PATH']}"
-
-
-def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: place_in_line(item.path))
 
 
 @pytest.fixture(autouse=True, scope="module")

@@ -83,6 +83,8 @@ def _import(name: str) -> Command:
 
         return remote.COMMANDS[name]
     module = importlib.import_module(f"launcher.commands.{name.replace('-', '_')}")
+    if hasattr(module, "__path__"):  # a command of several files has a folder
+        module = importlib.import_module(f"{module.__name__}.command")
     return Command(module.add_arguments, module.run)
 
 

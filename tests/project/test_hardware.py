@@ -14,7 +14,7 @@ from gpiozero.pins.pi import PiBoardInfo
 from hardware.mounts.solid import faults
 from launcher.config import load
 
-HARDWARE = Path(__file__).parent.parent / "hardware"
+HARDWARE = Path(__file__).parents[2] / "hardware"
 CONFIGS = sorted(config.name for config in (HARDWARE / "configs").iterdir())
 MODELS = {"3A+": 0x9020E0, "Zero 2 W": 0x902120, "3B+": 0xA020D3, "4B": 0xC03111, "5": 0xC04170}
 

@@ -17,7 +17,7 @@ from launcher.table.match.match_file import MatchFile
 from tests.table.match.test_released import only
 from tests.table.running_table import RunningTable
 
-RELEASES = [Path(__file__).parent / "formats" / commit for commit in ("b1799d6", "f08c991", "6b3410c")]
+RELEASES = [Path(__file__).parents[1] / "formats" / commit for commit in ("b1799d6", "f08c991", "6b3410c")]
 FIRST, SECOND, THIRD = RELEASES
 each_release = pytest.mark.parametrize("files", RELEASES, ids=lambda files: files.name)
 

@@ -9,7 +9,9 @@ from tests.support.public import facts
 
 @pytest.fixture(params=["b1799d6", "f08c991"])
 def released(request):
-    return set((Path(__file__).parent / "formats" / request.param / "public.txt").read_text().splitlines())
+    return set(
+        (Path(__file__).parents[1] / "formats" / request.param / "public.txt").read_text().splitlines()
+    )
 
 
 def test_every_released_name_argument_flag_and_key_is_still_there(released):

@@ -107,7 +107,7 @@ def test_the_state_directory_is_read_only(site):
 
 
 def test_the_state_directory_is_stalled(site, file):
-    site.command = [site.command[0], Path(__file__).parent.with_name("support") / "slow_disk.py"]
+    site.command = [site.command[0], Path(__file__).parents[2] / "support/slow_disk.py"]
     site.env["DISK_DELAY"] = "1000"
     site.start()
     assert_works_but_warns(site, "slow or stalled")
@@ -145,7 +145,7 @@ def test_a_newer_journal_is_left_alone(site, file):
 
 def test_a_format_1_journal_opens_whole(site, file):
     with closing(sqlite3.connect(file)) as db:
-        db.executescript(Path(__file__).parent.with_name("formats").joinpath("journal-1.sql").read_text())
+        db.executescript(Path(__file__).parents[2].joinpath("formats/journal-1.sql").read_text())
     site.start()
     assert (site.status()["total_cards"], site.status()["remaining"]) == (2, 48)
     assert site.wire().ask(DEAL) == {
@@ -193,7 +193,7 @@ def test_the_journal_is_bounded(tmp_path):
 
 
 def test_a_daemon_that_freezes_while_an_id_is_being_saved_does_not_launch_when_it_thaws(site):
-    site.command = [site.command[0], Path(__file__).parent.with_name("support") / "slow_disk.py"]
+    site.command = [site.command[0], Path(__file__).parents[2] / "support/slow_disk.py"]
     site.env["DISK_DELAY"] = "1000"
     world = site.on_outside_pins()
     site.start()
@@ -209,7 +209,7 @@ def test_a_daemon_that_freezes_while_an_id_is_being_saved_does_not_launch_when_i
 
 
 def test_a_slow_disk_never_makes_a_fresh_deal_replayed(site):
-    site.command = [site.command[0], Path(__file__).parent.with_name("support") / "slow_disk.py"]
+    site.command = [site.command[0], Path(__file__).parents[2] / "support/slow_disk.py"]
     site.env["DISK_DELAY"] = "0.6"
     site.start()
     assert site.cli("deal", 7).stdout == "7 cards.\n"

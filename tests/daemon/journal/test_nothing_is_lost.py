@@ -100,7 +100,7 @@ def test_sigkill_after_a_quiet_time_and_the_wal_is_damaged(site, before):
 
 
 def test_a_journal_of_format_1_becomes_format_2_with_all_its_rows(tmp_path):
-    path = Path(shutil.copy(Path(__file__).parent / "formats/6b3410c/journal.db", tmp_path))
+    path = Path(shutil.copy(Path(__file__).parents[2] / "formats/6b3410c/journal.db", tmp_path))
     before = journal_file.read_memory(path), journal_file.read_history(path, 99)
     with closing(journal_file.open_to_write(path)) as db:
         assert db.execute("PRAGMA user_version").fetchone() == (2,)
