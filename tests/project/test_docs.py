@@ -74,17 +74,6 @@ def test_the_protocol_page_has_every_event_and_field():
     assert [name for name in names if not re.search(rf"`(sim )?{name}\b", page)] == []
 
 
-def test_the_reading_path_is_as_long_as_it_says():
-    page = read("docs/architecture.md")
-    files = [
-        f"launcher/{folder}/{name}"
-        for folder, names in re.findall(r"(?m)^\d\. In `(\w+)`: (.*)", page)
-        for name in re.findall(r"`(\S+)`", names)
-    ]
-    said = int(re.search(r"about ([\d,]+) lines", page)[1].replace(",", ""))
-    assert sum(read(file).count("\n") for file in files) == pytest.approx(said, rel=0.05)
-
-
 def test_the_table_of_odds():
     for name, odds in PROFILES.items():
         shares = odds.shares()

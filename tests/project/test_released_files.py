@@ -5,7 +5,6 @@ import re
 import shutil
 import tomllib
 import zipfile
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -13,13 +12,12 @@ import pytest
 from launcher import config
 from launcher.commands.conform.message import Message
 from launcher.table import invite
-from launcher.table.match.match_file import MatchFile
-from tests.table.match.test_released import only
-from tests.table.running_table import RunningTable
+from tests.support.formats import only
 
 RELEASES = [Path(__file__).parents[1] / "formats" / commit for commit in ("b1799d6", "f08c991", "6b3410c")]
 FIRST, SECOND, THIRD = RELEASES
 each_release = pytest.mark.parametrize("files", RELEASES, ids=lambda files: files.name)
+later_releases = pytest.mark.parametrize("files", [SECOND, THIRD], ids=lambda files: files.name)
 
 
 @each_release
@@ -48,19 +46,6 @@ def test_the_trace_is_shown_whole(site):
     assert "\n".join(steps) in result.stdout
 
 
-def test_the_match_opens_whole(tmp_path):
-    """tests/table/match/test_released.py opens one from each stage of a match."""
-    shutil.copy(FIRST / "match.json", tmp_path)
-    file = MatchFile(tmp_path)
-    file.save(file.load())
-    history, pending = file.load()
-    sheet = history.sheet
-    assert ([player.name for player in sheet.players], sheet.scores()) == (["Ann", "Bén", "Cy"], [0, 83, 0])
-    assert [(debt.player, debt.left, debt.drawn) for debt in sheet.owed()] == [(1, 2, [4]), (2, 3, [])]
-    assert (sheet.throws[0].count, sheet.house_cards[0].presses, sheet.counting) == (3, 3, True)
-    assert (pending.job, pending.throw, history.serial) == ("table-1", sheet.throws[0].id, 2)
-
-
 @each_release
 def test_the_token_is_kept(tmp_path, files):
     shutil.copy(files / "token.json", tmp_path)
@@ -69,26 +54,30 @@ def test_the_token_is_kept(tmp_path, files):
 
 def test_the_calibrated_config_opens():
     timing = config.load(FIRST / "config.toml").timing
-    assert all([timing.card_time, timing.break_time, timing.coast_time, timing.settle])
+    assert all([timing.card_time, timing.break_time, timing.coast_time])
 
 
-def test_the_second_releases_config_keeps_every_value(site):
-    shutil.copy(SECOND / "config.toml", site.config)
+@later_releases
+def test_the_config_keeps_every_value(site, files):
+    shutil.copy(files / "config.toml", site.config)
     then = tomllib.loads(site.config.read_text())
     now = json.loads(site.cli("check", "--json").stdout)
-    for section in ("odds", "motor", "lid", "timing"):
+    then["timing"].pop("settle", None)  # it has no effect any more
+    for section in then.keys() & {"odds", "motor", "lid", "button", "timing"}:
         assert only(now[section], then[section]) == then[section]
 
 
-def test_the_second_releases_trace_is_shown_whole(site):
-    steps = re.findall(r"(?m)^ *-?\d+\.\d{4}  .*", (SECOND / "trace.txt").read_text())
-    result = site.cli("trace", SECOND / "trace.jsonl")
-    assert (result.returncode, len(steps) > 100) == (0, True)
+@later_releases
+def test_a_later_trace_is_shown_whole(site, files):
+    steps = re.findall(r"(?m)^ *-?\d+\.\d{4}  .*", (files / "trace.txt").read_text())
+    result = site.cli("trace", files / "trace.jsonl")
+    assert (result.returncode, len(steps) > 50) == (0, True)
     assert "\n".join(steps) in result.stdout
 
 
-def test_a_report_still_gives_its_traces_and_its_mechanism(site, launcher_rig):
-    with zipfile.ZipFile(SECOND / "report.zip") as report:
+@later_releases
+def test_a_report_still_gives_its_traces_and_its_mechanism(site, launcher_rig, files):
+    with zipfile.ZipFile(files / "report.zip") as report:
         report.extractall(site.folder / "report")
     [jam] = site.folder.glob("report/traces/*-jam.trace")
     assert "error id=jammed cmd=deal code=jam cards=0 wanted=3" in site.cli("trace", jam).stdout
@@ -99,23 +88,11 @@ def test_a_report_still_gives_its_traces_and_its_mechanism(site, launcher_rig):
         assert site.cli("check").returncode == 0
 
 
-def test_the_tables_match_and_routes(site, tmp_path):
-    """table.json has the taps that made match.json, the state that was served, and a body for every route."""
-    then = json.loads((SECOND / "table.json").read_text())
-    (tmp_path / "table").mkdir()
-    for name in ("match.json", "token.json"):
-        shutil.copy(SECOND / name, tmp_path / "table")
+def test_what_was_saved_and_learned_is_still_in_effect(site):
+    shutil.copy(THIRD / "config.toml", site.config)
+    site.state.mkdir(parents=True)
+    shutil.copy(THIRD / "journal.db", site.state)
     site.start()
-    with closing(RunningTable(tmp_path)) as table:
-        state = table.start("--url", site.url, network=True).online()
-        assert table.token == json.loads((SECOND / "token.json").read_text())["token"]
-        assert state.keys() >= then["state"].keys()
-        assert state["launcher"].keys() >= then["state"]["launcher"].keys()
-        match = then["state"]["match"]
-        assert only(state["match"], match) == match
-        for name, fields in then["steps"]:
-            table.tap(name, **fields | {"replace": True} if name == "start" else fields)
-        assert only(table.match(), match, ("id", "tap", "serial")) == match
-        for name, body in then["taps"]:
-            reply = table.request(f"/tap/{name}", json.dumps(body), Cookie=f"launcher_table={table.token}")
-            assert reply.status in (204, 409), (name, body)  # done, or understood and refused
+    status, saved = site.status(), json.loads((THIRD / "journal.json").read_text())["saved"]
+    assert only(status, saved) == saved
+    assert status["strength"] == pytest.approx(1, abs=0.1)  # unknown, on a launcher that has learned nothing

@@ -1,4 +1,4 @@
-"""Lists what is public, one fact a line. It runs under any release: `python -P public.py`."""
+"""Lists all that a program could reach from the public modules, commands and config, one fact a line."""
 
 import argparse
 import dis
@@ -99,9 +99,9 @@ def _config_keys():
 
 
 def _fixtures():
-    from launcher.testing import plugin
+    import pytest_card_launcher
 
-    return [f"fixture {name}" for name in vars(plugin) if name.startswith("launcher_")]
+    return [f"fixture {name}" for name in vars(pytest_card_launcher) if name.startswith("launcher_")]
 
 
 if __name__ == "__main__":
