@@ -85,7 +85,7 @@ def add_docs(tree: Path, made_at: int) -> None:
     put(docs / "README.md", (ROOT / "README.md").read_text("utf-8"))
     put(
         docs / "changelog.gz",
-        f"{NAME} ({__version__}) stable; urgency=medium\n\n  * See docs/upgrading.md.\n\n"
+        f"{NAME} ({__version__}) stable; urgency=medium\n\n  * See CHANGELOG.md.\n\n"
         f" -- {MAINTAINER}  {formatdate(made_at).replace('-0000', '+0000')}\n",
     )
     libraries = sorted(distributions(path=[str(tree / PRIVATE)]), key=lambda library: library.name)
