@@ -3,8 +3,8 @@ import json
 import shlex
 import time
 
-from launcher.commands.shared.common import load_config, whole_number
-from launcher.commands.shared.state import PastLaunch, find_state, history_fields, read_history
+from launcher.commands.shared.connection import load_config, whole_number
+from launcher.commands.shared.state_folder import PastLaunch, find_state, history_fields, read_history
 from launcher.daemon.journal import database as journal_file
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from launcher import __version__
-from launcher.commands.shared.common import Command, wrapped
+from launcher.commands.shared.connection import Command, wrapped
 from launcher.common.errors import CurableError
 from launcher.common.system import is_unix
 
@@ -79,7 +79,7 @@ def parse(words: list[str]) -> argparse.Namespace:
 
 def _import(name: str) -> Command:
     if name in REMOTE:
-        from launcher.commands import remote
+        from launcher.commands.shared import request as remote
 
         return remote.COMMANDS[name]
     module = importlib.import_module(f"launcher.commands.{name.replace('-', '_')}")

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from launcher import config as configs
 from launcher.client import Launcher, Unreachable
-from launcher.commands.shared.common import local_url
-from launcher.commands.shared.salvage import salvage
+from launcher.commands.shared.broken_config import salvage
+from launcher.commands.shared.connection import local_url
 from launcher.common.errors import CurableError
 from launcher.config import Config, ConfigError
 from launcher.daemon.pins import PinError

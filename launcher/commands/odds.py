@@ -1,7 +1,7 @@
 import argparse
 import json
 
-from launcher.commands.shared.common import in_effect, load_config
+from launcher.commands.shared.connection import in_effect, load_config
 from launcher.common.errors import UsageError
 
 

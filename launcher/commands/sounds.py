@@ -10,7 +10,14 @@ from contextlib import suppress
 from typing import NoReturn
 
 from launcher.client import Launcher, Unreachable
-from launcher.commands.shared.common import add_url, connect_to, in_effect, load_config, local_url, wrapped
+from launcher.commands.shared.connection import (
+    add_url,
+    connect_to,
+    in_effect,
+    load_config,
+    local_url,
+    wrapped,
+)
 from launcher.common.errors import UsageError
 from launcher.common.text import masked
 from launcher.config.paths import sounds_folder

@@ -8,12 +8,12 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
 from launcher.commands.calibrate.measure import CARDS, FEWEST_CARDS, Measurement, timings
 from launcher.commands.shared.beam_verdict import Flaw, cause_of_miscount, flaw_of
-from launcher.commands.shared.bench import guided
-from launcher.commands.shared.bench.bench import open_bench
+from launcher.commands.shared.bench import which_config as guided
 from launcher.commands.shared.bench.config_file import ConfigFile
-from launcher.commands.shared.common import whole_number
+from launcher.commands.shared.bench.hardware import open_bench
+from launcher.commands.shared.connection import whole_number
 from launcher.commands.shared.prompter import Prompter, Stuck
-from launcher.commands.shared.state import values_in_effect
+from launcher.commands.shared.state_folder import values_in_effect
 from launcher.common import waveform
 from launcher.common.errors import CurableError, UsageError
 from launcher.config import Config

@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import cycle, islice
 
 from launcher.commands.shared.beam_verdict import Filtered, filtered
-from launcher.commands.shared.bench.bench import Bench
-from launcher.commands.shared.bench.feed import Feed, bench_settings
+from launcher.commands.shared.bench.dealer import Feed, bench_settings
+from launcher.commands.shared.bench.hardware import Bench
 from launcher.commands.shared.prompter import Stuck
 from launcher.config import Config
 from launcher.config.schema import MotorPins, Timing

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from launcher import config as configs
 from launcher.commands.doctor.checks import examine
 from launcher.commands.doctor.findings import Finding
-from launcher.commands.shared.common import local_url, owns_terminal, rehearsed_config, wrapped
+from launcher.commands.shared.connection import local_url, owns_terminal, rehearsed_config, wrapped
 from launcher.commands.shared.prompter import Prompter
 from launcher.commands.shared.service import config_path
 from launcher.common.text import masked

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from launcher import config as configs
-from launcher.commands.shared.salvage import salvage
+from launcher.commands.shared.broken_config import salvage
 from launcher.common.errors import CurableError, UsageError
 from launcher.common.files import write_atomically
 from launcher.config import Config, ConfigError

@@ -13,7 +13,7 @@ from launcher.commands.play.draws import Draws
 from launcher.commands.play.host import Host, Presses
 from launcher.commands.play.screen import CannotGoOn, GameScreen, Quit
 from launcher.commands.play.wording import YOU
-from launcher.commands.shared.common import connect_to, require_local_daemon
+from launcher.commands.shared.connection import connect_to, require_local_daemon
 from launcher.common.errors import CurableError, UsageError
 from launcher.common.interrupts import interrupt_on_signals
 from launcher.common.text import count
@@ -94,7 +94,7 @@ def run(args: argparse.Namespace) -> int:
     with ExitStack() as stack:
         if args.url is None:
             require_local_daemon()
-            from launcher.commands.shared.simulator import built_in
+            from launcher.commands.shared.built_in_simulator import built_in
 
             args.url = stack.enter_context(built_in(seed=seed, fast=True))
         launcher = stack.enter_context(connect_to(args.url))

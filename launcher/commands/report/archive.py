@@ -15,9 +15,9 @@ from launcher.client import Launcher, LauncherError
 from launcher.commands.report import system
 from launcher.commands.report.mechanism import sim_toml
 from launcher.commands.report.secrets import Secrets
-from launcher.commands.shared.effective_config import as_toml, effective
-from launcher.commands.shared.salvage import salvage
-from launcher.commands.shared.state import (
+from launcher.commands.shared.broken_config import salvage
+from launcher.commands.shared.config_listing import as_toml, effective
+from launcher.commands.shared.state_folder import (
     find_state,
     history_fields,
     kept_faults,

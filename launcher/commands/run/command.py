@@ -2,7 +2,7 @@ import argparse
 from contextlib import ExitStack
 from pathlib import Path
 
-from launcher.commands.shared.common import load_config, local_url, owns_terminal
+from launcher.commands.shared.connection import load_config, local_url, owns_terminal
 from launcher.daemon.pins.hardware import LEASE
 from launcher.daemon.process import started
 from launcher.protocol.codes import Mode

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from launcher.client import Launcher, Unreachable
 from launcher.commands.scope.picture import Scope
-from launcher.commands.shared.common import add_url, connect
+from launcher.commands.shared.connection import add_url, connect
 from launcher.common.interrupts import interrupt_on_signals
 from launcher.common.text import escaped
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from launcher.commands.setup.finish import finish
 from launcher.commands.setup.steps import Setup
 from launcher.commands.shared import service
-from launcher.commands.shared.bench import guided
+from launcher.commands.shared.bench import which_config as guided
 from launcher.commands.shared.bench.config_file import ConfigFile
-from launcher.commands.shared.common import whole_number
+from launcher.commands.shared.connection import whole_number
 from launcher.commands.shared.prompter import Prompter
 from launcher.common.errors import CurableError, UsageError
 from launcher.config import values

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from launcher.commands.setup.inputs import WITHOUT_SENSOR
 from launcher.commands.shared.beam_verdict import Flaw, cause_of_miscount, filtered
-from launcher.commands.shared.bench.bench import Bench
-from launcher.commands.shared.bench.feed import Feed, bench_settings
+from launcher.commands.shared.bench.dealer import Feed, bench_settings
+from launcher.commands.shared.bench.hardware import Bench
 from launcher.commands.shared.prompter import Prompter
 from launcher.config import Config, values
 from launcher.config.schema import Timing

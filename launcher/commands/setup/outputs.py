@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from launcher.commands.setup.pin_answers import free_pin, free_pin_or_none, named
-from launcher.commands.shared.bench.bench import Bench
+from launcher.commands.shared.bench.hardware import Bench
 from launcher.commands.shared.prompter import Indicator, Prompter
 from launcher.config import Config
 from launcher.config.schema import Buzzer, Led

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import suppress
 
-from launcher.commands.shared.bench.bench import Bench
+from launcher.commands.shared.bench.hardware import Bench
 from launcher.daemon.pins import PinError
 from launcher.daemon.pins.backends import Pin, opening_pin
 

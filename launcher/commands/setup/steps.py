@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from launcher.commands.setup import inputs, motor, outputs
 from launcher.commands.setup.pin_functions import other_functions
 from launcher.commands.setup.scan import LONGEST_WATCH, Scan
-from launcher.commands.shared.bench.bench import Bench, open_bench
 from launcher.commands.shared.bench.config_file import ConfigFile, KeyChanges
+from launcher.commands.shared.bench.hardware import Bench, open_bench
 from launcher.commands.shared.prompter import NoAnswer, Prompter, Stuck
 from launcher.config import Config
 from launcher.config.schema import FALSE_IF_NO_PIN, Gpio, Timing, walk

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from launcher.client import Unreachable
-from launcher.commands.shared.common import add_url, connect, connect_to, load_config, local_url
+from launcher.commands.shared.connection import add_url, connect, connect_to, load_config, local_url
 from launcher.commands.table import rehearsal
 from launcher.common.errors import CurableError, UsageError
 from launcher.common.system import home_name
@@ -125,7 +125,7 @@ def _folder(args: argparse.Namespace, config: Config) -> Path:
 @contextmanager
 def _simulator(folder: Path, *, game: bool) -> Iterator[str]:
     """Yield the URL of a simulated launcher, with the settings and the hopper that it had last time."""
-    from launcher.commands.shared.simulator import built_in
+    from launcher.commands.shared.built_in_simulator import built_in
 
     with built_in(state=simulator_state(folder)) as url:
         with connect_to(url) as launcher:

@@ -13,7 +13,7 @@ from launcher import config as configs
 from launcher.commands.calibrate.measure import CARDS, Measurement, timings
 from launcher.commands.main import main
 from launcher.commands.shared.beam_verdict import flaw_of
-from launcher.commands.shared.bench.bench import SimBench
+from launcher.commands.shared.bench.hardware import SimBench
 from launcher.commands.shared.prompter import Stuck
 from launcher.config.paths import user_config
 from launcher.config.reader import from_document

@@ -12,7 +12,7 @@ import pytest
 from launcher.client import Launcher
 from launcher.commands.main import main, parse
 from launcher.commands.play import command as play
-from launcher.commands.shared.simulator import built_in
+from launcher.commands.shared.built_in_simulator import built_in
 from launcher.game import EDITIONS, Action, Custom, Rules
 
 

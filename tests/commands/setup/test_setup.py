@@ -12,8 +12,8 @@ from launcher.commands.main import main
 from launcher.commands.setup import scan
 from launcher.commands.setup.outputs import name_outputs
 from launcher.commands.shared.bench import simulated_maker
-from launcher.commands.shared.bench.bench import open_bench
-from launcher.commands.shared.bench.feed import Feed
+from launcher.commands.shared.bench.dealer import Feed
+from launcher.commands.shared.bench.hardware import open_bench
 from launcher.commands.shared.bench.simulated_maker import ODD_BUILD, SimulatedMaker
 from launcher.commands.shared.prompter import Prompter, Stuck
 from launcher.config import Config

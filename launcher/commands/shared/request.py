@@ -9,7 +9,7 @@ from datetime import datetime
 
 from launcher.client import Launcher, LauncherError, Result, Unreachable, what_to_check
 from launcher.client.blocking import whole_reply
-from launcher.commands.shared.common import Command, add_url, connect, whole_number, wrapped
+from launcher.commands.shared.connection import Command, add_url, connect, whole_number, wrapped
 from launcher.common.errors import CurableError, UsageError
 from launcher.common.interrupts import interrupt_on_signals
 from launcher.common.text import count

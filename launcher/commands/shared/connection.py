@@ -61,7 +61,7 @@ def load_config(args: argparse.Namespace) -> Config:
 
 def in_effect(config: Config) -> "Values":
     """The settings in effect, for a command that can do with the config's where those can't be read."""
-    from launcher.commands.shared.state import values_in_effect
+    from launcher.commands.shared.state_folder import values_in_effect
     from launcher.daemon.core.preferences import Preferences
 
     try:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import inf
 from typing import Any
 
-from launcher.commands.shared.bench.bench import FROZEN, Bench
+from launcher.commands.shared.bench.hardware import FROZEN, Bench
 from launcher.commands.shared.prompter import Stuck
 from launcher.config import Config
 from launcher.config.schema import Buzzer, Led, Timing

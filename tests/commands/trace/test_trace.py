@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 
 from launcher.commands.main import main
-from launcher.commands.shared import state
+from launcher.commands.shared import state_folder as state
 from tests.support.flight import RecordedRig
 from tests.support.waiting import eventually
 
 QUICK = "[sim]\nspeed = 20\n[timing]\npatience = 0.1\n[odds]\nseed = 1"
-FORMATS = Path(__file__).parents[1] / "formats"
+FORMATS = Path(__file__).parents[2] / "formats"
 
 
 def files(folder):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from launcher.commands.shared.salvage import salvage
+from launcher.commands.shared.broken_config import salvage
 from launcher.config import ConfigError
 
 
