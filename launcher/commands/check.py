@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 from launcher import config as configs
+from launcher.commands.shared.arguments import rehearsed_config
 from launcher.commands.shared.config_listing import as_toml, effective
-from launcher.commands.shared.connection import rehearsed_config
 from launcher.common.errors import CurableError
 from launcher.common.system import is_unix
 from launcher.config.paths import sim_config
@@ -57,7 +57,7 @@ def _saved(config: configs.Config, simulated: bool | None) -> tuple[Fields, list
     """The saved values, and why they can't be read. The config is valid all the same."""
     if not is_unix():  # no daemon runs here
         return {}, []
-    from launcher.commands.shared.state_folder import saved_values
+    from launcher.commands.shared.settings_in_effect import saved_values
 
     try:
         return saved_values(config, simulated=simulated), []

@@ -3,8 +3,9 @@ import json
 import shlex
 import time
 
-from launcher.commands.shared.connection import load_config, whole_number
-from launcher.commands.shared.state_folder import PastLaunch, find_state, history_fields, read_history
+from launcher.commands.shared.arguments import load_config, whole_number
+from launcher.commands.shared.past_launches import PastLaunch, history_fields, read_history
+from launcher.commands.shared.state_folder import find_state
 from launcher.daemon.journal import database as journal_file
 
 

@@ -7,42 +7,47 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import NoReturn
+from types import ModuleType
+from typing import NamedTuple, NoReturn
 
 from launcher import __version__
-from launcher.commands.shared.connection import Command, wrapped
+from launcher.commands.shared.terminal import wrapped
 from launcher.common.errors import CurableError
 from launcher.common.system import is_unix
 
+
+class Command(NamedTuple):
+    """A command's line in `launcher --help`. Its code is in the file or the folder of its name."""
+
+    summary: str
+    needs_unix: bool = False  # it works on this computer's own launcher, so no --url can help on Windows
+
+
 COMMANDS = {
-    "run": "start the daemon",
-    "hit": "press the launcher",
-    "deal": "launch an exact number of cards",
-    "stop": "stop the motor and the running job",
-    "load": "say how many cards the hopper holds",
-    "set": "change the odds, the volume, the button's mode or the speed",
-    "status": "show the launcher's state",
-    "watch": "print events as they happen",
-    "scope": "draw the running daemon's pins, live",
-    "history": "list past launches and faults",
-    "odds": "chart what a press throws",
-    "check": "validate the config and print the settings",
-    "motor-off": "drive the motor pins low",
-    "setup": "find the pins and write the config, step by step",
-    "doctor": "check the installation, moving nothing",
-    "calibrate": "learn the mechanism now, instead of in the first game",
-    "install": "set up the system service, or remove it",
-    "trace": "show a recorded fault or launch, and replay it",
-    "report": "pack what a bug report needs, with no secret in it",
-    "conform": "check a running launcher against the protocol",
-    "play": "play the card game in the terminal",
-    "sounds": "play the launcher's sounds on a speaker",
-    "table": "serve the page for a game with real cards",
+    "run": Command("start the daemon", needs_unix=True),
+    "hit": Command("press the launcher"),
+    "deal": Command("launch an exact number of cards"),
+    "stop": Command("stop the motor and the running job"),
+    "load": Command("say how many cards the hopper holds"),
+    "set": Command("change the odds, the volume, the button's mode or the speed"),
+    "status": Command("show the launcher's state"),
+    "watch": Command("print events as they happen"),
+    "scope": Command("draw the running daemon's pins, live"),
+    "history": Command("list past launches and faults", needs_unix=True),
+    "odds": Command("chart what a press throws"),
+    "check": Command("validate the config and print the settings"),
+    "motor-off": Command("drive the motor pins low", needs_unix=True),
+    "setup": Command("find the pins and write the config, step by step", needs_unix=True),
+    "doctor": Command("check the installation, moving nothing", needs_unix=True),
+    "calibrate": Command("learn the mechanism now, instead of in the first game", needs_unix=True),
+    "install": Command("set up the system service, or remove it", needs_unix=True),
+    "trace": Command("show a recorded fault or launch, and replay it"),
+    "report": Command("pack what a bug report needs, with no secret in it", needs_unix=True),
+    "conform": Command("check a running launcher against the protocol"),
+    "play": Command("play the card game in the terminal"),
+    "sounds": Command("play the launcher's sounds on a speaker", needs_unix=True),
+    "table": Command("serve the page for a game with real cards", needs_unix=True),
 }
-# These are in `remote.py`. Each other command has a module of its name.
-REMOTE = {"hit", "deal", "stop", "load", "set", "status", "watch"}
-# These need no daemon on this computer, or else say that they need a --url.
-ON_WINDOWS = REMOTE | {"scope", "play", "odds", "check", "trace", "conform"}
 
 
 class Parser(argparse.ArgumentParser):
@@ -58,13 +63,13 @@ def make_parser(chosen: str | None) -> Parser:
     parser = Parser(prog="launcher", description="Controller for a retrofitted card shooter.")
     parser.add_argument("--version", action="version", version=f"card-launcher {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
+    for name, (summary, _) in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if name == chosen:
-            add_arguments, run = _import(name)
-            add_arguments(command)
+            module = _import(name)
+            module.add_arguments(command)
             command.add_argument("--config", type=Path, metavar="FILE", help="the config file")
-            command.set_defaults(run=run)
+            command.set_defaults(run=module.run)
     return parser
 
 
@@ -77,15 +82,11 @@ def parse(words: list[str]) -> argparse.Namespace:
     return parser.parse_args(words or ["--help"])
 
 
-def _import(name: str) -> Command:
-    if name in REMOTE:
-        from launcher.commands.shared import request as remote
-
-        return remote.COMMANDS[name]
+def _import(name: str) -> ModuleType:
+    """The module that has the command's `add_arguments` and `run`."""
     module = importlib.import_module(f"launcher.commands.{name.replace('-', '_')}")
-    if hasattr(module, "__path__"):  # a command of several files has a folder
-        module = importlib.import_module(f"{module.__name__}.command")
-    return Command(module.add_arguments, module.run)
+    is_folder = hasattr(module, "__path__")
+    return importlib.import_module(f"{module.__name__}.command") if is_folder else module
 
 
 def _mistake_in(words: list[str]) -> str | None:
@@ -105,7 +106,7 @@ def main(words: list[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else words
     if isinstance(sys.stdout, io.TextIOWrapper):  # as stderr does with what the locale can't print
         sys.stdout.reconfigure(errors="backslashreplace")
-    if words and words[0] in COMMANDS.keys() - ON_WINDOWS and not is_unix():
+    if words and words[0] in COMMANDS and COMMANDS[words[0]].needs_unix and not is_unix():
         return _fail(f"{words[0]} needs Linux or macOS. Run it on the launcher's Pi, or in WSL.", 2)
     args = parse(words)
     try:

@@ -4,8 +4,9 @@ from contextlib import suppress
 
 from launcher import config as configs
 from launcher.client import Launcher, Unreachable
-from launcher.commands.shared.broken_config import salvage
+from launcher.commands.shared.broken_config import read_valid_keys
 from launcher.commands.shared.connection import local_url
+from launcher.commands.shared.wiring import output_pins
 from launcher.common.errors import CurableError
 from launcher.config import Config, ConfigError
 from launcher.daemon.pins import PinError
@@ -21,14 +22,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     path = configs.find(args.config)
     try:
-        config = salvage(path)
+        config = read_valid_keys(path)
     except ConfigError:
-        _stop_daemon(salvage(path, needs_motor=False))  # it knows its own pins
+        _stop_daemon(read_valid_keys(path, needs_motor=False))  # it knows its own pins
         raise
     # The motor first; a daemon that was killed may have left the buzzer on too.
-    outputs = {
-        key: pin for key, pin in config.pins().items() if key.startswith(("motor.", "buzzer.", "led."))
-    }
+    outputs = output_pins(config)
     troubles = _drive_low(config, outputs)
     stopped = _stop_daemon(config)
     if troubles and not stopped:

@@ -1,7 +1,8 @@
 import argparse
 import json
 
-from launcher.commands.shared.connection import in_effect, load_config
+from launcher.commands.shared.arguments import load_config
+from launcher.commands.shared.settings_in_effect import values_or_configured
 from launcher.common.errors import UsageError
 
 
@@ -14,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     config = load_config(args)
-    settings, name = config.settings(), (args.profile or in_effect(config).odds).lower()
+    settings, name = config.settings(), (args.profile or values_or_configured(config).odds).lower()
     if name not in settings.profiles:
         raise UsageError(f"There are no odds called {name!r}. Use one of {', '.join(settings.profiles)}.")
     odds = settings.profiles[name]

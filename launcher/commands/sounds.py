@@ -10,14 +10,10 @@ from contextlib import suppress
 from typing import NoReturn
 
 from launcher.client import Launcher, Unreachable
-from launcher.commands.shared.connection import (
-    add_url,
-    connect_to,
-    in_effect,
-    load_config,
-    local_url,
-    wrapped,
-)
+from launcher.commands.shared.arguments import load_config
+from launcher.commands.shared.connection import add_url, connect_to, local_url
+from launcher.commands.shared.settings_in_effect import values_or_configured
+from launcher.commands.shared.terminal import wrapped
 from launcher.common.errors import UsageError
 from launcher.common.text import masked
 from launcher.config.paths import sounds_folder
@@ -62,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
     sys.setswitchinterval(0.001)  # the player's thread must not wait long for those that load
     pack = Pack(sounds_folder(config), optional=not config.sound.pack)
     with suppress(KeyboardInterrupt), Player(pack, config.sound.device, _say) as player, pack.watched(_say):
-        player.volume = in_effect(config).volume if args.demo else config.sound.volume
+        player.volume = values_or_configured(config).volume if args.demo else config.sound.volume
         threading.Thread(target=make_builtin, daemon=True).start()
         pack.was_read.wait(None if args.demo else FOLDER_WAIT)
         if args.demo:

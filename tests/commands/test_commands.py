@@ -11,7 +11,7 @@ import termios
 import pytest
 
 from launcher.commands.main import COMMANDS, main
-from launcher.commands.shared.connection import wrapped
+from launcher.commands.shared.terminal import wrapped
 from tests.support.waiting import eventually
 from tests.support.wire import Wire
 

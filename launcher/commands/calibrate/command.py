@@ -7,13 +7,14 @@ from math import inf
 from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
 from launcher.commands.calibrate.measure import CARDS, FEWEST_CARDS, Measurement, timings
+from launcher.commands.shared.arguments import whole_number
 from launcher.commands.shared.beam_verdict import Flaw, cause_of_miscount, flaw_of
-from launcher.commands.shared.bench import which_config as guided
+from launcher.commands.shared.bench.borrow_pins import pins_to_ourselves
 from launcher.commands.shared.bench.config_file import ConfigFile
 from launcher.commands.shared.bench.hardware import open_bench
-from launcher.commands.shared.connection import whole_number
+from launcher.commands.shared.bench.which_config import command_line, config_path, may_save
 from launcher.commands.shared.prompter import Prompter, Stuck
-from launcher.commands.shared.state_folder import values_in_effect
+from launcher.commands.shared.settings_in_effect import values_in_effect
 from launcher.common import waveform
 from launcher.common.errors import CurableError, UsageError
 from launcher.config import Config
@@ -37,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    file = ConfigFile(guided.config_path(args))
+    file = ConfigFile(config_path(args))
     if not (file.exists or args.sim):  # the default pins are ones that nobody has named
         raise UsageError(f"There is no config at {file.path}.", "Run launcher setup first.")
     config, prompter, simulator = file.config, Prompter(yes=args.yes), None
@@ -55,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
         simulator = Simulator(config, seed=config.odds.seed)
         prompter = SimulatedMaker(simulator, yes=args.yes)
     print(f"Config: {file.path}{'' if file.exists else ' (new)'}")
-    with guided.pins_to_ourselves(args, config, prompter):
+    with pins_to_ourselves(args, config, prompter):
         if args.sim:
             prompter.say("This launcher is simulated.")
         if speed != configured:
@@ -74,11 +75,11 @@ def run(args: argparse.Namespace) -> int:
         found = timings(measured, config.motor)
         prompter.heading(f"Measured over {measurement.thrown} cards")
         _show(prompter, config, measured, found)
-        if guided.may_save(args, prompter, "these timings", exists=file.exists):
+        if may_save(args, prompter, "these timings", exists=file.exists):
             file.save({f"timing.{key}": value for key, value in found.items()})
             print(f"Saved {file.path}")
             if args.sim:
-                print(f"Try it: {guided.command('run', args, file.path)}")
+                print(f"Try it: {command_line('run', args, file.path)}")
         else:
             print("Nothing was saved.")
     return 0

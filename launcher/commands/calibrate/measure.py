@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import cycle, islice
 
 from launcher.commands.shared.beam_verdict import Filtered, filtered
-from launcher.commands.shared.bench.dealer import Feed, bench_settings
+from launcher.commands.shared.bench.dealer import Dealer, bench_settings
 from launcher.commands.shared.bench.hardware import Bench
 from launcher.commands.shared.prompter import Stuck
 from launcher.config import Config
@@ -33,26 +33,26 @@ class Measurement:
         self.thrown = 0
         self._bench = bench
         self._speed = config.motor.speed
-        self._feed = Feed(bench, config, replace(bench_settings(config), patience=PATIENCE))
-        self.began_blocked = self._feed.began_blocked
+        self._dealer = Dealer(bench, config, replace(bench_settings(config), patience=PATIENCE))
+        self.began_blocked = self._dealer.began_blocked
 
     @property
     def edges(self) -> list[tuple[float, bool]]:
-        return [(edge.at, edge.active) for edge in self._feed.beam]
+        return [(edge.at, edge.active) for edge in self._dealer.beam]
 
     @property
     def motor(self) -> list[Driven]:
-        return self._feed.motor
+        return self._dealer.motor
 
     @property
     def beam(self) -> Filtered:
         return filtered(self.edges, self.began_blocked, self._bench.now())
 
     def watch(self) -> None:
-        self._feed.watch(QUIET)
+        self._dealer.watch(QUIET)
 
     def first_launch(self) -> Outcome:
-        outcome = self._feed.deal(FIRST_LAUNCH)
+        outcome = self._dealer.deal(FIRST_LAUNCH)
         self.thrown += outcome.cards
         return outcome
 
@@ -60,7 +60,7 @@ class Measurement:
         stopped = f"Calibration stopped after {self.thrown} cards, and nothing was saved."
         if outcome.error and outcome.error.code is not Code.STOPPED:
             raise Stuck(f"{stopped}\n{outcome.error.message}")
-        if self._feed.raised_speed:
+        if self._dealer.raised_speed:
             raise Stuck(f"{stopped}\nThe roller stalls at motor.speed {self._speed:g}. Raise that.")
 
     def finish(self, cards: int, progress: Callable[[int], None] = lambda _: None) -> Learned:
@@ -74,10 +74,10 @@ class Measurement:
 
         for seconds in islice(cycle(JOLTS), MOST_JOLTS):
             if self.thrown < halfway:
-                note(self._feed.deal(2, stop_after=seconds))
+                note(self._dealer.deal(2, stop_after=seconds))
         while self.thrown < cards:
-            note(self._feed.deal(min(next(sizes), cards - self.thrown)))
-        learned = self._feed.learned
+            note(self._dealer.deal(min(next(sizes), cards - self.thrown)))
+        learned = self._dealer.learned
         if (
             not (learned and learned.basis)
             or learned.shadow_spread.share > WIDEST_SPREAD

@@ -12,7 +12,8 @@ from launcher.commands.conform.junit import to_junit
 from launcher.commands.conform.launch_checks import MOST_CARDS
 from launcher.commands.conform.probe import Probe
 from launcher.commands.conform.runner import Verdict
-from launcher.commands.shared.connection import add_url, launcher_url, whole_number
+from launcher.commands.shared.arguments import whole_number
+from launcher.commands.shared.connection import add_url, launcher_url
 from launcher.commands.shared.prompter import Prompter
 from launcher.common.errors import CurableError, UsageError
 from launcher.common.interrupts import interrupt_on_signals

@@ -8,9 +8,11 @@ from dataclasses import asdict
 from launcher import config as configs
 from launcher.commands.doctor.checks import examine
 from launcher.commands.doctor.findings import Finding
-from launcher.commands.shared.connection import local_url, owns_terminal, rehearsed_config, wrapped
+from launcher.commands.shared.arguments import rehearsed_config
+from launcher.commands.shared.connection import local_url
 from launcher.commands.shared.prompter import Prompter
 from launcher.commands.shared.service import config_path
+from launcher.commands.shared.terminal import owns_terminal, wrapped
 from launcher.common.text import masked
 from launcher.config import ConfigError
 from launcher.config.paths import SYSTEM_CONFIG, listening_socket

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from launcher import config as configs
-from launcher.commands.shared.broken_config import salvage
+from launcher.commands.shared.broken_config import read_valid_keys
 from launcher.common.errors import CurableError, UsageError
 from launcher.common.files import write_atomically
 from launcher.config import Config, ConfigError
@@ -35,7 +35,7 @@ def write_copy(source: Path | None, copy: Path) -> ConfigError | None:
 def _salvaged(source: Path | None) -> Config:
     """Keys that read one by one may still clash. Those that the page can't do without never do."""
     try:
-        found = salvage(source, needs_motor=False)
+        found = read_valid_keys(source, needs_motor=False)
     except ConfigError:
         return Config()
     return Config(state_dir=found.state_dir, socket=found.socket, sound=found.sound)

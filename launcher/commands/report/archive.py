@@ -15,15 +15,10 @@ from launcher.client import Launcher, LauncherError
 from launcher.commands.report import system
 from launcher.commands.report.mechanism import sim_toml
 from launcher.commands.report.secrets import Secrets
-from launcher.commands.shared.broken_config import salvage
+from launcher.commands.shared.broken_config import read_valid_keys
 from launcher.commands.shared.config_listing import as_toml, effective
-from launcher.commands.shared.state_folder import (
-    find_state,
-    history_fields,
-    kept_faults,
-    last_launches,
-    read_history,
-)
+from launcher.commands.shared.past_launches import history_fields, kept_faults, last_launches, read_history
+from launcher.commands.shared.state_folder import find_state
 from launcher.common.errors import CurableError
 from launcher.common.files import write_atomically
 from launcher.config import Config, ConfigError
@@ -117,7 +112,7 @@ def _read_config(path: Path | None) -> tuple[Config, ConfigError | None]:
         return configs.load(path), None
     except ConfigError as problem:
         with suppress(ConfigError):
-            return salvage(path, needs_motor=False), problem
+            return read_valid_keys(path, needs_motor=False), problem
         return Config(), problem
 
 

@@ -2,7 +2,9 @@ import argparse
 from contextlib import ExitStack
 from pathlib import Path
 
-from launcher.commands.shared.connection import load_config, local_url, owns_terminal
+from launcher.commands.shared.arguments import load_config
+from launcher.commands.shared.connection import local_url
+from launcher.commands.shared.terminal import owns_terminal
 from launcher.daemon.pins.hardware import LEASE
 from launcher.daemon.process import started
 from launcher.protocol.codes import Mode

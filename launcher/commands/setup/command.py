@@ -5,9 +5,10 @@ from dataclasses import replace
 from launcher.commands.setup.finish import finish
 from launcher.commands.setup.steps import Setup
 from launcher.commands.shared import service
-from launcher.commands.shared.bench import which_config as guided
+from launcher.commands.shared.arguments import whole_number
+from launcher.commands.shared.bench.borrow_pins import pins_to_ourselves
 from launcher.commands.shared.bench.config_file import ConfigFile
-from launcher.commands.shared.connection import whole_number
+from launcher.commands.shared.bench.which_config import command_line, config_path, may_save
 from launcher.commands.shared.prompter import Prompter
 from launcher.common.errors import CurableError, UsageError
 from launcher.config import values
@@ -25,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("--yes needs --sim: on a real launcher, you must name the pins and work the parts.")
     if args.sim and (args.backend or args.chip is not None):
         raise UsageError("--backend and --chip choose real pins. Leave them out with --sim.")
-    file = ConfigFile(guided.config_path(args))
+    file = ConfigFile(config_path(args))
     prompter, simulate = Prompter(), None
     if args.sim:
         from launcher.commands.shared.bench import simulated_maker
@@ -40,14 +41,14 @@ def run(args: argparse.Namespace) -> int:
     )
     print(f"Config: {file.path}{'' if file.exists else ' (new)'}")
     setup = Setup(prompter, file, gpio)
-    with guided.pins_to_ourselves(args, setup.config, prompter):
+    with pins_to_ourselves(args, setup.config, prompter):
         if args.sim:
             prompter.say(
                 "This launcher is simulated, and not wired as in the diagram. Take the default pins, or name your own."
             )
         setup.run(simulate)
         _show(prompter, setup)
-        if not guided.may_save(args, prompter, "these settings", exists=file.exists):
+        if not may_save(args, prompter, "these settings", exists=file.exists):
             raise CurableError("Nothing was saved. Run launcher setup again when you are ready.")
         file.save(setup.changes())
         print(f"Saved {file.path}")
@@ -64,13 +65,13 @@ def run(args: argparse.Namespace) -> int:
 
 def _next_step(args: argparse.Namespace, prompter: Prompter, setup: Setup, file: ConfigFile) -> int:
     if setup.config.counter.pin is None:
-        print(f"Once the sensor works, add it with: {guided.command('setup', args, file.path)}")
+        print(f"Once the sensor works, add it with: {command_line('setup', args, file.path)}")
     elif setup.motor_proved:
         if not args.yes and prompter.offer(
             "Calibrate now? Otherwise it learns in its first few launches.", default=True
         ):
             return _calibrate(args)
-        print(f"Next: {guided.command('calibrate', args, file.path)}")
+        print(f"Next: {command_line('calibrate', args, file.path)}")
     return 0
 
 

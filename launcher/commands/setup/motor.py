@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from launcher.commands.setup.inputs import WITHOUT_SENSOR
 from launcher.commands.shared.beam_verdict import Flaw, cause_of_miscount, filtered
-from launcher.commands.shared.bench.dealer import Feed, bench_settings
+from launcher.commands.shared.bench.dealer import Dealer, bench_settings
 from launcher.commands.shared.bench.hardware import Bench
 from launcher.commands.shared.prompter import Prompter
 from launcher.config import Config, values
@@ -106,11 +106,11 @@ class MotorTrial:
     def _count_cards(self) -> None:
         prompter = self._prompter
         for config in self._directions():
-            feed = self._feed(config)
+            dealer = self._dealer(config)
             # Pulling a card back out of the beam would look like a throw.
-            if feed.began_blocked and not self._knows_direction:
+            if dealer.began_blocked and not self._knows_direction:
                 raise Trouble("The beam reads blocked. Push any card in it back into the hopper.")
-            throws = [feed.deal(1)]
+            throws = [dealer.deal(1)]
             if _code(throws[0]) is not Code.EMPTY:
                 break
             if prompter.count_cards("The beam saw no card. How many cards came out?"):
@@ -122,18 +122,18 @@ class MotorTrial:
             _check(throws[0])
         self._keep_direction(config)
         if not throws[0].error:
-            throws.append(feed.deal(PROOF))
+            throws.append(dealer.deal(PROOF))
         counted = sum(throw.cards for throw in throws)
         seen = prompter.count_cards("How many cards came out in all?")
         if seen is not None and seen != counted:
-            edges = [(edge.at, edge.active) for edge in feed.beam]
-            beam = filtered(edges, feed.began_blocked, self._bench.now())
-            flaw = cause_of_miscount(beam, counted, seen, blocked_now=feed.began_blocked)
+            edges = [(edge.at, edge.active) for edge in dealer.beam]
+            beam = filtered(edges, dealer.began_blocked, self._bench.now())
+            flaw = cause_of_miscount(beam, counted, seen, blocked_now=dealer.began_blocked)
             raise Miscount(f"The beam counted {counted}. {flaw.value}")
         _check(throws[-1])
-        if feed.raised_speed:
+        if dealer.raised_speed:
             raise Trouble(f"The roller stalls at a speed of {config.motor.speed:g}. Choose a higher one.")
-        if config.motor.speed < 1 and feed.learned and feed.learned.figures.pitch > 1 / SLOWEST_FEED:
+        if config.motor.speed < 1 and dealer.learned and dealer.learned.figures.pitch > 1 / SLOWEST_FEED:
             raise Trouble(f"The roller crawls at a speed of {config.motor.speed:g}. Choose a higher one.")
         prompter.say(f"The beam counted {counted} too.")
 
@@ -167,12 +167,12 @@ class MotorTrial:
         raise Trouble(f"No card came out. {self._what_to_check()}")
 
     def _throw(self, config: Config, card_time: float, cards: int) -> int:
-        _check(self._feed(config, card_time).deal(cards))
+        _check(self._dealer(config, card_time).deal(cards))
         return self._prompter.count_cards("How many cards came out this time?") or 0
 
-    def _feed(self, config: Config, card_time: float = 0.0) -> Feed:
+    def _dealer(self, config: Config, card_time: float = 0.0) -> Dealer:
         settings = replace(bench_settings(config), card_time=card_time)
-        return Feed(self._bench, config, settings, swapped=config.motor.forward != self._bench_forward)
+        return Dealer(self._bench, config, settings, swapped=config.motor.forward != self._bench_forward)
 
     def _directions(self) -> Iterator[Config]:
         """The config as it is, and then with the motor's pins swapped."""

@@ -8,6 +8,7 @@ from typing import Any
 from launcher.commands.setup.pin_answers import free_pin, free_pin_or_none, named
 from launcher.commands.shared.bench.hardware import Bench
 from launcher.commands.shared.prompter import Indicator, Prompter
+from launcher.commands.shared.wiring import output_pins
 from launcher.config import Config
 from launcher.config.schema import Buzzer, Led
 from launcher.daemon.pins.backends import open_output
@@ -22,10 +23,6 @@ QUESTIONS = {
 }
 IN_THE_DIAGRAM = {"motor.forward": 16, "motor.backward": 18, "led.pin": 32, "buzzer.pin": 33}  # on the header
 BEEP = 0.3
-
-
-def output_pins(config: Config) -> dict[str, int]:
-    return {key: pin for key, pin in config.pins().items() if key in QUESTIONS}
 
 
 def name_outputs(

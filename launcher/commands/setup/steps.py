@@ -11,6 +11,7 @@ from launcher.commands.setup.scan import LONGEST_WATCH, Scan
 from launcher.commands.shared.bench.config_file import ConfigFile, KeyChanges
 from launcher.commands.shared.bench.hardware import Bench, open_bench
 from launcher.commands.shared.prompter import NoAnswer, Prompter, Stuck
+from launcher.commands.shared.wiring import output_pins
 from launcher.config import Config
 from launcher.config.schema import FALSE_IF_NO_PIN, Gpio, Timing, walk
 from launcher.daemon.pins import PinError
@@ -85,7 +86,7 @@ class Setup:
 
     def _find_inputs(self, bench: Bench, spared: Mapping[int, str], only_sensor: bool) -> bool:
         prompter, config = self._prompter, self.config
-        known = set((config.pins() if only_sensor else outputs.output_pins(config)).values())
+        known = set((config.pins() if only_sensor else output_pins(config)).values())
         prompter.heading("3/5  Card sensor" if only_sensor else "2/5  Button and lid")
         prompter.say(
             f"Setup waits {LONGEST_WATCH} seconds for each part. If it does not react, Enter ends the wait."

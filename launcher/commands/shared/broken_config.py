@@ -21,7 +21,7 @@ KEYS = [dotted for dotted, _, _ in walk(Config())]
 WHERE_THE_MOTOR_IS = ("backend", "chip", "forward", "backward", "enable", "standby")
 
 
-def salvage(path: Path | None, *, needs_motor: bool = True) -> Config:
+def read_valid_keys(path: Path | None, *, needs_motor: bool = True) -> Config:
     """Keep every setting that reads. With `needs_motor`, refuse if one that says where the motor is does not."""
     config = Config()
     if path is None:

@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from launcher.client import Unreachable
-from launcher.commands.shared.connection import add_url, connect, connect_to, load_config, local_url
+from launcher.commands.shared.arguments import load_config
+from launcher.commands.shared.connection import add_url, connect, connect_to, local_url
 from launcher.commands.table import rehearsal
 from launcher.common.errors import CurableError, UsageError
 from launcher.common.system import home_name

@@ -7,8 +7,9 @@ import time
 from pathlib import Path
 
 from launcher import __version__
-from launcher.commands.shared.connection import load_config
-from launcher.commands.shared.state_folder import find_state, kept_faults, last_launches
+from launcher.commands.shared.arguments import load_config
+from launcher.commands.shared.past_launches import kept_faults, last_launches
+from launcher.commands.shared.state_folder import find_state
 from launcher.commands.trace.replay_check import differences
 from launcher.commands.trace.timeline import Line, Timeline
 from launcher.common import waveform

@@ -12,7 +12,7 @@ from launcher.commands.main import main
 from launcher.commands.setup import scan
 from launcher.commands.setup.outputs import name_outputs
 from launcher.commands.shared.bench import simulated_maker
-from launcher.commands.shared.bench.dealer import Feed
+from launcher.commands.shared.bench.dealer import Dealer
 from launcher.commands.shared.bench.hardware import open_bench
 from launcher.commands.shared.bench.simulated_maker import ODD_BUILD, SimulatedMaker
 from launcher.commands.shared.prompter import Prompter, Stuck
@@ -152,10 +152,10 @@ def cards_for(bench, config, counts):
     """What really leaves that launcher for each of these deals, with its daemon's own logic."""
     sim = Simulator(ODD_BUILD, bench.sim.roller.mechanism, seed=5)
     with open_bench(config, sim) as pins:
-        feed = Feed(pins, config, config.settings())
+        dealer = Dealer(pins, config, config.settings())
         for count in counts:
             before = sim.roller.cards_out
-            feed.deal(count)
+            dealer.deal(count)
             yield sim.roller.cards_out - before
 
 
@@ -200,7 +200,7 @@ def test_a_stall_in_the_last_step_loses_nothing_else(bench, monkeypatch):
     def stall(*_):
         raise Stuck("The program stalled.")
 
-    monkeypatch.setattr(Feed, "deal", stall)
+    monkeypatch.setattr(Dealer, "deal", stall)
     assert bench.run() == 1
     assert "stalled" in bench.shown
     assert configs.load(bench.path).counter == ODD_BUILD.counter

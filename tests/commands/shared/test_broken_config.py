@@ -2,7 +2,7 @@
 
 import pytest
 
-from launcher.commands.shared.broken_config import salvage
+from launcher.commands.shared.broken_config import read_valid_keys
 from launcher.config import ConfigError
 
 
@@ -26,7 +26,7 @@ from launcher.config import ConfigError
 def test_a_misspelt_motor_is_refused(tmp_path, text):
     (tmp_path / "config.toml").write_text(text)
     with pytest.raises(ConfigError, match="cut its power"):
-        salvage(tmp_path / "config.toml")
+        read_valid_keys(tmp_path / "config.toml")
 
 
 @pytest.mark.parametrize(
@@ -34,4 +34,4 @@ def test_a_misspelt_motor_is_refused(tmp_path, text):
 )
 def test_a_slip_elsewhere_leaves_the_motor_known(tmp_path, slip):
     (tmp_path / "config.toml").write_text(f"[motor]\nforward = 12\n{slip}")
-    assert salvage(tmp_path / "config.toml").motor.forward == 12
+    assert read_valid_keys(tmp_path / "config.toml").motor.forward == 12

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from launcher.commands.main import main
-from launcher.commands.shared import state_folder as state
+from launcher.commands.shared import state_folder
 from tests.support.flight import RecordedRig
 from tests.support.waiting import eventually
 
@@ -154,7 +154,7 @@ def test_last_finds_the_services_traces(site, run, monkeypatch):
     site.configure(QUICK).start()
     site.wire().ask("deal 1 id=served")
     monkeypatch.setattr("launcher.config.paths.SYSTEM_SOCKET", site.socket)
-    monkeypatch.setattr(state, "SYSTEM_STATE", site.state)
+    monkeypatch.setattr(state_folder, "SYSTEM_STATE", site.state)
     assert "ok id=served" in run("--last").stdout
     site.stop()
     assert "ok id=served" in run("--last").stdout

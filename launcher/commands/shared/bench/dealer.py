@@ -28,7 +28,7 @@ def bench_settings(config: Config) -> Settings:
     return replace(replace(config, timing=Timing()).settings(), remote_needs_press=False)
 
 
-class Feed:
+class Dealer:
     """A controller on the bench. `config` gives the sensors. With `swapped`, the bench's motor pins trade places."""
 
     def __init__(self, bench: Bench, config: Config, settings: Settings, *, swapped: bool = False) -> None:

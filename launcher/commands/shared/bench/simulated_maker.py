@@ -3,8 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-from launcher.commands.setup.outputs import output_pins
 from launcher.commands.shared.prompter import Indicator, Part, Prompter
+from launcher.commands.shared.wiring import output_pins
 from launcher.config import Config
 from launcher.config.schema import Button, Buzzer, CounterPin, Led, Lid, MotorPins
 from launcher.sim.simulator import Simulator

@@ -1,20 +1,16 @@
-"""What setup and calibrate share: which config they change, and getting the pins to themselves."""
+"""Which config setup and calibrate change. A rehearsal must never change a real launcher's."""
 
 import argparse
 import os
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from launcher.commands.shared import service
 from launcher.commands.shared.bench.config_file import ConfigFile
 from launcher.commands.shared.prompter import Prompter
-from launcher.common.errors import CurableError, UsageError
 from launcher.config import Config
-from launcher.config.paths import SYSTEM_CONFIG, is_listening, sim_config, socket_path, state_dir, user_config
+from launcher.config.paths import SYSTEM_CONFIG, sim_config, state_dir, user_config
 from launcher.daemon.journal import database as journal_file
-from launcher.daemon.pins.backends import check_backend
 
 
 def config_path(args: argparse.Namespace) -> Path:
@@ -24,7 +20,7 @@ def config_path(args: argparse.Namespace) -> Path:
     return service.config_path(args.config)
 
 
-def command(verb: str, args: argparse.Namespace, path: Path) -> str:
+def command_line(verb: str, args: argparse.Namespace, path: Path) -> str:
     """What to type to run another command on the same launcher."""
     config = f" --config {shlex.quote(str(path))}" if args.sim or args.config else ""
     return f"launcher {verb}{' --sim' * args.sim}{config}"
@@ -61,20 +57,3 @@ def _runs_a_real_launcher(path: Path, exists: bool) -> bool:
     if "sim" in sections:  # then a journal in the usual folder may be another config's
         return has_run and "state_dir" in sections
     return has_run or "motor" in sections
-
-
-@contextmanager
-def pins_to_ourselves(args: argparse.Namespace, config: Config, prompter: Prompter) -> Iterator[None]:
-    if args.sim:
-        yield
-        return
-    if config.gpio.backend == "mock":
-        raise UsageError('gpio.backend is "mock", which has no mechanism. Remove that key, or add --sim.')
-    if check_backend(config.gpio.backend) is None:  # before any question that would be in vain
-        from launcher.daemon.pins.chips import find_chip
-
-        find_chip(config.gpio.chip)
-    with service.paused(prompter.confirm):
-        if is_listening(socket := socket_path(config)):
-            raise CurableError(f"A launcher daemon is running on {socket}. Stop it, and run this again.")
-        yield
