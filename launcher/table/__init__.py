@@ -1,4 +1,6 @@
-"""The table page: phones keep score and count presses for a game with real cards.
+"""The table: a page for phones that deals, keeps score and looks after the launcher, for a game with real cards.
 
-Only `launcher.table.invite` is meant for use from outside this package.
+It is a client of the daemon like any other, in a process of its own. `match` knows the game, `web` serves it to
+the phones, and `box` is the Launcher screen. Read `match` first. Only `invite`, which makes the code that lets a
+phone in, is meant for use from outside.
 """

@@ -96,7 +96,7 @@ class RunningTable:
         """Score the round in play, with all the points in the next player's hand."""
         self.tap("end_round")
         self.tap("went_out", player=winner)
-        self.tap("type_total", player=(winner + 1) % len(self.match()["players"]), points=points)
+        self.tap("type_points", player=(winner + 1) % len(self.match()["players"]), points=points, was=0)
         self.tap("score")
 
     def owed(self):

@@ -124,10 +124,11 @@ MATCH_UNSAVED = Problem(
 
 def problems(table: Table, voltage: Voltage) -> list[Problem]:
     """What stops play comes first."""
+    status = table.connection.status
     found = [
         _of_state(table.connection),
         OF_VOLTAGE.get(voltage),
-        *(OF_WARNING.get(kind, OTHER_WARNING) for kind in _kinds(table.connection)),
+        *(OF_WARNING.get(kind, OTHER_WARNING) for kind in (status.warning_kinds if status else [])),
         MATCH_UNSAVED if table.file.failing else None,
     ]
     return list(dict.fromkeys(problem for problem in found if problem))
@@ -138,11 +139,3 @@ def _of_state(connection: LauncherConnection) -> Problem | None:
     if connection.state in (Alarm.JAM, Alarm.EMPTY) and not connection.moved:
         return NOTHING_MOVED
     return OF_STATE.get(connection.state)
-
-
-def _kinds(connection: LauncherConnection) -> list[str]:
-    """An older launcher gives none."""
-    status = connection.status
-    if not status:
-        return []
-    return status.warning_kinds or ["" for _ in status.warnings]

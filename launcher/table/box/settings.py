@@ -47,10 +47,9 @@ async def save(change: Change, connection: LauncherConnection) -> None:
 
 
 def view(status: Status) -> Json:
-    """Each is None on a launcher that is too old to tell."""
     return {
         "volume": status.volume,
-        "mode": None if status.volume is None else status.mode,
+        "mode": status.mode,
         "speed_percent": status.speed and round(status.speed * 100),
         "speeds": list(_speeds(status)),
         "shares": status.shares or None,

@@ -106,12 +106,7 @@ class LauncherConnection:
         """Within the block, a press throws only what the table has asked for. Raises Unreachable."""
         async with AsyncExitStack() as stack:
             stack.callback(self._outdated.set)  # no event tells that a claim has ended
-            try:
-                await stack.enter_async_context(self._connected().claim(CLAIM_SECONDS))
-            except Unreachable:
-                raise
-            except LauncherError:
-                pass  # a launcher that is too old to know claims can still deal
+            await stack.enter_async_context(self._connected().claim(CLAIM_SECONDS))
             yield
 
     def _connected(self) -> AsyncLauncher:

@@ -66,7 +66,7 @@ _stored(Hand, player="player", cards="cards", typed="typed", progress="progress"
 _stored(RoundCount, dealer="dealer", hands="hands", winner="winner")
 _stored(Scoresheet, id="id", players="players", seating="seating", edition="edition",
         all_hit_spares_player="all_hit_spares_player", odds="odds", dealer="dealer", stage="stage",
-        rounds="rounds", count="tally", counting="counting", reopened="reopened", debts="owed", throws="throws",
+        rounds="rounds", count="tally", counting="counting", debts="owed", throws="throws",
         paused="paused", notice="notice", strays="strays", house_cards="house_cards", presses="presses",
         cards="cards", biggest="biggest", shuffle="shuffle", counted_for="counted_for", thrown=None)
 _stored(ButtonPress, serial="serial", cards="cards", wanted="wanted", doubt="doubt")
@@ -134,4 +134,7 @@ def decode(data: Json) -> SavedMatch:
 
 
 def _sheet(data: Json | None) -> Scoresheet | None:
-    return None if data is None else read(_converter, data, Scoresheet)
+    """A round that was `reopened` is among the scored ones, where it can be corrected like any other."""
+    if data is None:
+        return None
+    return read(_converter, {key: value for key, value in data.items() if key != "reopened"}, Scoresheet)

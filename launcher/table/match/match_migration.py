@@ -18,7 +18,6 @@ def from_format_1(data: Json) -> Json:
             "rounds": [_count_from_1(one, "counted") for one in match["rounds"] + [tally] * late],
             "tally": _count_from_1(tally, "counting") if tally and not late else None,
             "counting": bool(tally) and not late,
-            "reopened": late,
             "owed": [_debt_from_1(debt, match["owed"], len(match["players"])) for debt in match["owed"]],
         }
     steps = [{"serial": serial, "label": "", "changes": match}]

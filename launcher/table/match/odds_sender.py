@@ -9,9 +9,8 @@ from launcher.table.match.table import Table
 
 
 async def save_odds(connection: LauncherConnection, odds: str) -> None:
-    """Raises LauncherError. A launcher that is too old to have settings can't save them."""
-    can_save = bool(connection.status and connection.status.volume is not None)
-    await connection.ask(lambda launcher: launcher.set_odds(odds, save=can_save))
+    """Raises LauncherError."""
+    await connection.ask(lambda launcher: launcher.set_odds(odds, save=True))
 
 
 async def send_unsent_odds(table: Table) -> None:

@@ -139,7 +139,6 @@ class Scoresheet:
     count: RoundCount | None = None  # of the round in play; it outlasts a return to the game
     counting: bool = False
     counted_for: int | None = None  # who had gone out when that count was left
-    reopened: bool = False  # the newest scored round is open for correction on every phone
     debts: list[Debt] = field(default_factory=list)
     throws: list[Throw] = field(default_factory=list)  # of this round, made or not
     paused: bool = False  # a press throws nothing until somebody says so
@@ -310,7 +309,6 @@ class Scoresheet:
             and all(debt.left >= 0 for debt in self.debts)
             and all(throw.count > 0 for throw in self.throws)
             and (bool(self.count) or not self.counting)
-            and (bool(self.rounds) or not self.reopened)
             and all(count.winner is not None for count in self.rounds)
             and all(count.winner is None or count.hand_of(count.winner) for count in counts)
             and all(set(hand.cards) <= set(faces(self.edition)) for one in counts for hand in one.hands)

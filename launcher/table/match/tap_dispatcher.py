@@ -190,9 +190,9 @@ class TapDispatcher:
         else:
             await self._connection.ask(lambda launcher: launcher.load(cards))
 
-    async def _seen_to(self, trouble: str | None) -> None:
+    async def _seen_to(self, trouble: str) -> None:
         connection = self._connection
-        if trouble not in (None, connection.trouble):
+        if trouble != connection.trouble:
             raise TapRefused("That has already been seen to.")
         if connection.simulated and connection.trouble in (Alarm.JAM, Alarm.EMPTY):
             await self._fill(DECK_SIZE)

@@ -1,4 +1,4 @@
-"""Everything that the page draws, as JSON. Every phone gets the same. Keys may be added, but stay."""
+"""Everything that the page draws, as JSON. Every phone gets the same."""
 
 from dataclasses import asdict
 from functools import cache
@@ -14,13 +14,18 @@ from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
 from launcher.table.match.undo_history import HistoryStep
 
+SHOWN_AS_STORED = (
+    *("id", "players", "seating", "edition", "all_hit_spares_player", "dealer", "stage", "counting"),
+    *("house_cards", "presses", "cards", "biggest"),
+)
+
 
 def view(table: Table) -> Json:
     history, sheet = table.history, table.sheet
     spares = bool(sheet and sheet.all_hit_spares_player)
     return {
         "serial": history.serial,
-        "match": sheet and _match(sheet) | {"serial": history.serial, "armed": _is_armed(table)},
+        "match": sheet and _match(sheet) | {"armed": _is_armed(table)},
         "undo": _step(history.to_undo),
         "redo": _step(history.to_redo),
         "launcher": _launcher(table),
@@ -71,17 +76,14 @@ def _edition(rules: Rules) -> Json:
 
 
 def _match(sheet: Scoresheet) -> Json:
-    count = sheet.rounds[-1] if sheet.reopened else sheet.count if sheet.counting else None
-    tally: Json | None = _count(sheet, count) | {"late": sheet.reopened} if count else None
-    return dict(to_json(sheet)) | {
+    stored = to_json(sheet)
+    return {key: stored[key] for key in SHOWN_AS_STORED} | {
         "owed": to_json(sheet.owed()),
         "throws": [_throw(sheet, throw) for throw in sheet.due()],
         "holding": sheet.holding(),
         "notice": sheet.to_read(),
         "rounds": [_count(sheet, past) for past in sheet.rounds],
-        "tally": tally,
-        "hand_points": [hand["points"] for hand in tally["hands"]] if tally else [],
-        "tally_points": tally["points"] if tally else 0,
+        "tally": _count(sheet, sheet.count) if sheet.count and sheet.counting else None,
         "target": Rules.target,
         "scores": sheet.scores(),
         "winner": sheet.winner(),
@@ -103,7 +105,6 @@ def _count(sheet: Scoresheet, count: RoundCount) -> Json:
     """`hands` goes by player number, and `playing` lists those who were in the round."""
     hands = [count.hand_of(player) or Hand(player) for player in range(len(sheet.players))]
     return {
-        "dealer": count.dealer,
         "winner": count.winner,
         "playing": [hand.player for hand in count.hands],
         "hands": [to_json(hand) | {"points": sheet.hand_points(hand)} for hand in hands],
@@ -114,7 +115,6 @@ def _count(sheet: Scoresheet, count: RoundCount) -> Json:
 def _launcher(table: Table) -> Json:
     connection, pending = table.connection, table.pending
     status, trouble = connection.status, connection.trouble
-    stopped = trouble and table.sheet and table.sheet.due()
     waiting = status and pending and status.job == pending.job and table.wants(pending)
     by_itself = status and table.left_to_the_button and not (status.claimed or status.state == "launching")
     return {
@@ -127,9 +127,7 @@ def _launcher(table: Table) -> Json:
         "check": table.check,
         "odds": status.odds if status else None,
         "profiles": status.profiles if status else [],
-        "warnings": status.warnings if status else [],
         "simulated": connection.simulated,
         "counted": connection.has_sensor,
         "armed": bool((waiting or by_itself) and not trouble),  # only now does a press deal
-        "refusal": f"The launcher can't throw: {trouble}." if stopped else "",
     }

@@ -99,7 +99,7 @@ def test_the_button_makes_up_missing_cards_once(table, launcher_daemon, client, 
 @pytest.mark.parametrize("cards", [0, 4])
 def test_people_overrule_what_the_launcher_owes(table, launcher_daemon, client, cards):
     ben_is_six_short(table, launcher_daemon, client)
-    table.tap("resume", id=table.match()["throws"][0]["id"], count=cards)
+    table.tap("resume", id=table.match()["throws"][0]["id"], count=cards, due=6)
     if cards:
         table.armed(1)
         press(launcher_daemon, client, 2 + cards)

@@ -55,7 +55,7 @@ class Game:
             self.history = self.history.after_throw(self.sheet.due()[0].account, cards, doubt=doubt)
 
     def resume(self, cards):
-        self.tap("resume", id=self.sheet.due()[0].id, count=cards)
+        self.tap("resume", id=self.sheet.due()[0].id, count=cards, due=self.due()[0][1])
 
     def undo(self):
         self.history = self.history.undo()
@@ -75,7 +75,7 @@ class Game:
 
     def win(self, winner, points):
         self.count(winner)
-        self.tap("type_total", player=self.sheet.left_of(winner)[0], points=points)
+        self.tap("type_points", player=self.sheet.left_of(winner)[0], points=points, was=0)
         self.tap("score")
 
 
@@ -114,13 +114,13 @@ def test_a_hand_in_doubt_goes_on_by_the_best_count_and_people_can_correct_it():
     hand = game.sheet.throws[0]
     game.thrown(3, doubt=True)
     assert (game.sheet.next_throw().player, game.due()[0]) == (ANN, (ANN, 4))
-    game.refuses("0 to 7", "resume", id=hand.id, count=8)
+    game.refuses("0 to 7", "resume", id=hand.id, count=8, due=4)
     game.refuses("now 4 cards due", "resume", id=hand.id, count=7, due=7)
     game.resume(3)
     game.thrown(4, 9)
     assert "8 came out, not 7. Count Ann's" in game.sheet.notice
     assert "9 came out, not 7. Count Ben's" in game.sheet.notice
-    game.refuses("no longer due", "resume", id=hand.id, count=0)
+    game.refuses("no longer due", "resume", id=hand.id, count=0, due=4)
     game.refuses("more to read", "noted", notice="8 came out")
     assert game.sheet.next_throw().player == CY
 
@@ -200,7 +200,7 @@ def test_other_way_after_a_press_asks_nobody_twice():
     game = Game("1999")
     game.tap("force", card="allhit", player=BEN)
     game.press(1, wanted=3)  # the page asked Cy, but play is going right, so it was Ann
-    game.tap("other_way_round", tap=game.sheet.debts[0].id)
+    game.tap("other_way_round", tap=game.sheet.debts[0].id, rightwards=True)
     assert (game.owed(), game.due()) == ([(DEE, 1), (CY, 1), (BEN, 1)], [(ANN, 2)])
     assert [player.cards for player in game.sheet.players] == [3, 0, 0, 0]
 
@@ -237,7 +237,7 @@ def test_somebody_who_joins_or_comes_back_during_the_count_has_a_hand_to_count(n
     game.tap("remove_player", player=DEE)
     game.count(ANN)
     game.tap("add_player", name=name)
-    game.tap("type_total", player=game.sheet.seating[-1], points=30)
+    game.tap("type_points", player=game.sheet.seating[-1], points=30, was=0)
     game.tap("score")
     assert game.sheet.scores()[ANN] == 30
 
@@ -263,7 +263,7 @@ def test_somebody_who_joins_during_the_count_is_dealt_in_if_the_game_goes_on():
 def test_after_back_to_the_game_it_asks_who_went_out_and_keeps_the_count_only_for_the_same(winner, points):
     game = Game()
     game.count(ANN)
-    game.tap("type_total", player=BEN, points=45)
+    game.tap("type_points", player=BEN, points=45, was=0)
     game.tap("keep_playing")
     game.tap("end_round")
     assert game.sheet.count.winner is None
@@ -277,7 +277,7 @@ def test_a_correction_gives_the_match_to_whoever_reached_500_first():
     game.win(ANN, 410)
     game.tap("dealt_by_hand")
     game.win(BEN, 520)
-    game.tap("type_total", round=1, player=BEN, points=510)
+    game.tap("type_points", round=1, player=BEN, points=510, was=410)
     assert (game.sheet.winner(), game.sheet.winning_round()) == (ANN, 1)
 
 
@@ -332,7 +332,7 @@ def test_hit_fire_ends_when_cards_come():
 def test_all_hit_can_go_the_other_way():
     game = Game("1999")
     game.tap("force", card="allhit", player=BEN)
-    game.tap("other_way_round", tap=game.sheet.debts[0].id)
+    game.tap("other_way_round", tap=game.sheet.debts[0].id, rightwards=True)
     assert game.owed() == [(ANN, 1), (DEE, 1), (CY, 1), (BEN, 1)]
 
 
@@ -346,14 +346,6 @@ def test_custom_cards_are_remembered_three_at_most():
         (3, "one"),
         (2, "others"),
     ]
-
-
-def test_two_programs_reporting_one_card_make_one_debt():
-    game = Game()
-    seen = game.history.serial
-    for serial in (seen, seen, seen + 9):
-        game.tap("force", card="hit2", player=BEN, seen=serial)
-    assert game.owed() == [(BEN, 2), (BEN, 2)]
 
 
 def test_cancel_takes_back_the_luck_and_already_pressed_keeps_it():
@@ -467,7 +459,7 @@ def test_people_come_and_go_in_the_middle_of_a_deal():
     assert (game.due(), game.sheet.dealer) == ([(CY, 7), (DEE, 7), (None, 1)], DEE)
     game.refuses("needs 2", "remove_player", player=CY)
     game.refuses("Two players", "rename_player", player=CY, name="ben")
-    game.refuses("come or gone", "reseat", seating=[ANN, CY])
+    game.refuses("come or gone", "reseat", seating=[ANN, CY], was=[ANN, CY])
     game.tap("add_player", name="BEN")
     assert (game.sheet.seating, game.sheet.scores()[BEN]) == ([CY, DEE, BEN], 80)
 
@@ -487,9 +479,9 @@ def tap_at_random(edition):
         sheet, few = game.sheet, dice.randrange(9)
         throw = sheet.due()[0].id if sheet.due() else 0
         # Left to chance, a round would hardly ever be scored.
-        onwards = ["dealt_by_hand", "cancel", "resume", "end_round", "went_out", "type_total", "score"]
+        onwards = ["dealt_by_hand", "cancel", "resume", "end_round", "went_out", "type_points", "score"]
         name = dice.choice(
-            [*SHEET_TAPS, "launch", "launch", *["force", "add_card", "remove_card"] * 3, *onwards * 4]
+            [*SHEET_TAPS, "launch", "launch", *["force", "already_pressed", "add_card", "remove_card"] * 3, *onwards * 4]
         )
         values = {
             "player": dice.randrange(-1, 6),
@@ -500,9 +492,12 @@ def tap_at_random(edition):
             "id": throw,
             "count": few // 4,
             "tap": sheet.debts[0].id if sheet.debts else 0,
-            "round": len(sheet.rounds) if name == "undo" or few == 1 else None,
+            "round": len(sheet.rounds) if few == 1 else None,
             "points": None if name == "score" else few // 3,
-            "was": None if name == "reseat" else 0,
+            "was": sheet.seating if name == "reseat" else 0,
+            "due": sheet.short(sheet.due()[0]) if throw else 0,
+            "notice": sheet.to_read(),
+            "rightwards": few > 4,
         }
         if name == "remove_card" and sheet.count:
             held = [

@@ -122,8 +122,7 @@ def test_every_control_works(table, phone, launcher_daemon):
     one.sheet_is_closed()
     tap("Give Ann 450 points > Give 450 anyway", "+450", 'main [data-player="Ann"]')
     table.tap("dealt_by_hand")
-    table.tap("undo", round=1)
-    tap("Give Ann 450 points", "Round 2", "main")
+    one.shows("Round 2", "main")
     tap("Scores > Correct round 1 > Cy > Wild > Done: 50 points > Back > Close", "Ann wins!")
     tap(
         "Play again > Close > Menu > New match > Start the match > We dealt by hand",

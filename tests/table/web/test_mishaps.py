@@ -37,7 +37,7 @@ def test_a_hand_thrown_while_the_table_was_dead_is_not_dealt_again(table, launch
     throw = paused(table)
     assert (throw["player"], throw["got"], launcher_daemon.cards_out) == (1, 0, 7)
 
-    table.tap("resume", id=throw["id"], count=7)
+    table.tap("resume", id=throw["id"], count=7, due=throw["count"] - throw["got"])
     table.armed(2)
     table.process.terminate()
     assert table.process.wait(15) == 0
@@ -63,7 +63,7 @@ def test_a_press_at_cards_that_are_due_throws_them_and_pays_no_debt(table, launc
 
     table.tap("dealt_by_hand")
     table.when(lambda state: state["launcher"]["state"] == "ready")
-    table.tap("force", card="hit2", player=1, seen=99)
+    table.tap("force", card="hit2", player=1)
     launcher.load(2)
     launcher.fix_odds(5)
     launcher.press()
@@ -149,7 +149,7 @@ def test_the_deal_waits_its_turn_at_a_busy_launcher(table, launcher_daemon):
 def test_owed_presses_outlast_a_power_cut_and_the_daemon_may_come_back_last(table, site):
     site.start()
     begin(table, site.url, "dealt_by_hand")
-    table.tap("force", card="hit4", player=1, seen=0)
+    table.tap("force", card="hit4", player=1)
     table.kill()
     site.stop(signal.SIGKILL)
     table.start("--url", site.url)
@@ -179,5 +179,5 @@ def test_a_daemon_that_crashes_in_a_hand_leaves_the_count_to_people(table, site,
     throw = paused(table)
     assert (throw["player"], throw["doubt"]) == (0, True)
     assert (site.status()["total_cards"], site.status()["state"]) == (0, "ready")
-    table.tap("resume", id=throw["id"], count=0)
+    table.tap("resume", id=throw["id"], count=0, due=throw["count"] - throw["got"])
     table.armed(2)

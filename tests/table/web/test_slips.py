@@ -147,7 +147,7 @@ def test_two_taps_on_other_way_or_undo_count_once(table, phone):
 def test_no_tap_lands_on_the_next_screen(table, phone):
     counting(table)
     for player in (BEN, CY):
-        table.tap("type_total", player=player, points=10)
+        table.tap("type_points", player=player, points=10, was=0)
         table.tap("finish_hand", player=player, points=10)
     one, two = phone(table), phone(table)
     spot = two.aim("Give Ann 20 points")
@@ -234,7 +234,7 @@ def test_a_button_that_news_has_moved_waits_and_so_does_the_place_it_left(table,
     table.tap("force", card="hit2", player=BEN)
     one = phone(table)
     spot = one.aim("Hit 4: Ben")
-    table.tap("reseat", seating=[BEN, CY, ANN])
+    table.tap("reseat", seating=[BEN, CY, ANN], was=[ANN, BEN, CY])
     one.catch_up()
     one.tap_at(spot)
     assert (waited(one), table.owed()) == (True, [("Ben", 2)])
@@ -295,7 +295,9 @@ def test_a_draw_that_jams_twice_is_counted_up_to_the_whole_draw(home, table, pho
     one.tap("It's clear now")
     one.shows("there should be 8 in all")
     throw = table.match()["throws"][0]
-    table.tap("resume", id=throw["id"], count=8 - (home.launcher.cards_out - out))
+    table.tap(
+        "resume", id=throw["id"], count=8 - (home.launcher.cards_out - out), due=throw["count"] - throw["got"]
+    )
     table.armed(1)
     home.launcher.press()
     one.shows("Play on!")
@@ -341,7 +343,7 @@ def test_one_of_anything_is_singular_and_an_initial_is_a_whole_letter(home, tabl
 
 def test_a_jam_hides_the_presses_and_its_cards_hold_up_the_score(home, table, phone):
     counting(table)
-    table.tap("type_total", player=BEN, points=10)
+    table.tap("type_points", player=BEN, points=10, was=0)
     table.tap("force", card="hit4", player=CY)
     one = phone(table, 375, 553)
     home.launcher.jam(after=1)

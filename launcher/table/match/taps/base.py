@@ -14,8 +14,7 @@ class TapRefused(Exception):
 class Tap:
     """Its fields are the keys of the request.
 
-    They name what it was aimed at, and it is refused if that is gone. A field of that kind that defaults to
-    None may be left out by a program, whose tap then goes for whatever is there.
+    They name what it was aimed at, and it is refused if that is gone.
     """
 
     # For a tap that would count twice if it were taken twice: for how long the same tap is taken

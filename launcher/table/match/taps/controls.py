@@ -34,7 +34,7 @@ class ChooseOdds(Tap):
 class SeenTo(Tap):
     """People have seen to a jam or an empty hopper, or will play on without the launcher."""
 
-    trouble: str | None = None
+    trouble: str
 
 
 @dataclass(frozen=True)

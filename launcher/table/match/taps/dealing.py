@@ -57,14 +57,14 @@ class ResumeThrow(SheetTap):
 
     id: int
     count: int
-    due: int | None = None  # as the phone showed it
+    due: int  # as the phone showed it
 
     def apply(self, sheet: Scoresheet, ids: Ids) -> str | None:
         throw = next((throw for throw in sheet.due() if throw.id == self.id), None)
         if throw is None:
             raise TapRefused("Those cards are no longer due, so that tap did not count.")
         short, most = sheet.short(throw), throw.count + throw.earlier
-        if self.due not in (None, short):
+        if self.due != short:
             raise TapRefused(f"It is now {text.count(short, 'card')} due, so that tap did not count.")
         if not 0 <= self.count <= most:
             raise TapRefused(f"Choose 0 to {most} cards.")
@@ -82,10 +82,10 @@ class ResumeThrow(SheetTap):
 
 @dataclass(frozen=True)
 class DismissNotice(SheetTap):
-    notice: str | None = None
+    notice: str
 
     def apply(self, sheet: Scoresheet, ids: Ids) -> None:
-        if sheet.to_read() and self.notice not in (None, sheet.to_read()):
+        if sheet.to_read() and sheet.to_read() != self.notice:
             raise TapRefused("There is more to read now. Look again.")
         sheet.notice, sheet.strays = "", 0
 

@@ -19,7 +19,6 @@ class Force(SheetTap):
     card: Penalty
     player: int
     house: HouseCard | None = None
-    seen: int | None = None  # for a program that sends no stamp: the serial that it saw
     double_tap_seconds = 2
     together_seconds = 2
 
@@ -28,9 +27,6 @@ class Force(SheetTap):
         if sheet.stage is not RoundStage.PLAY:
             raise TapRefused("Deal the cards first.")
         presses, whom = self._demand(sheet)
-        unseen = [debt for debt in sheet.debts if self.seen is not None and debt.id > self.seen]
-        if any((debt.penalty, debt.under) == (self.card, self.player) for debt in unseen):
-            return None
         everyone = sheet.left_of(self.player)
         hit = {Whom.ONE: [self.player], Whom.OTHERS: everyone[:-1], Whom.EVERYONE: everyone}[whom]
         if len(sheet.debts) + len(hit) > MAX_DEBTS:
@@ -101,7 +97,7 @@ class OtherWay(DebtTap):
     The presses made so far keep their order, so they were those of the players on the other side.
     """
 
-    rightwards: bool | None = None
+    rightwards: bool
 
     def apply(self, sheet: Scoresheet, ids: Ids) -> str | None:
         hit = self._debts(sheet)

@@ -57,9 +57,8 @@ class AddPlayer(SheetTap):
         sheet.seating.append(player)
         if sheet.stage is not RoundStage.SHUFFLE:
             sheet.deal_in(player, ids)
-        for count in (sheet.count, sheet.rounds[-1] if sheet.reopened else None):
-            if count and not count.hand_of(player):
-                count.hands.append(Hand(player))
+        if sheet.count and not sheet.count.hand_of(player):
+            sheet.count.hands.append(Hand(player))
         return f"{name} joins"
 
 
@@ -99,12 +98,12 @@ class RenamePlayer(SheetTap):
 @dataclass(frozen=True)
 class Reseat(SheetTap):
     seating: list[int]
-    was: list[int] | None = None
+    was: list[int]
 
     def apply(self, sheet: Scoresheet, ids: Ids) -> str:
         if sorted(self.seating) != sorted(sheet.seating):
             raise TapRefused("Somebody has just come or gone. Look again.")
-        if self.was is not None and sheet.seating not in (self.was, self.seating):
+        if sheet.seating not in (self.was, self.seating):
             raise TapRefused("Somebody has just changed the seats. Look again.")
         sheet.seating = list(self.seating)
         return "Change seats"

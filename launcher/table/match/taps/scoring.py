@@ -25,9 +25,7 @@ class KeepPlaying(SheetTap):
     """The count is kept, but the hands may change, so each must be looked at again."""
 
     def apply(self, sheet: Scoresheet, ids: Ids) -> str:
-        if sheet.reopened:
-            sheet.reopened = False
-        elif sheet.count:
+        if sheet.count:
             sheet.counting = False
             for hand in sheet.count.hands:
                 sheet.count_again(hand.player)
@@ -138,18 +136,6 @@ class TypePoints(CountTap):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TypeTotal(CountTap):
-    """A total for the whole hand, in place of its cards."""
-
-    points: int
-
-    def apply(self, sheet: Scoresheet, ids: Ids) -> str:
-        hand = self._losing_hand(sheet)
-        hand.cards, hand.typed = [], _possible(sheet, self.points)
-        return self._label(sheet, f"{{}}'s total of {self.points}")
-
-
-@dataclass(frozen=True, kw_only=True)
 class FinishHand(CountTap):
     points: int  # as the phone showed them
     unchanged: bool = False  # it was only looked at
@@ -176,13 +162,10 @@ class ScoreRound(SheetTap):
         if self.winner not in (None, count.winner):
             raise TapRefused(f"Somebody has just said that {sheet.name(count.winner)} went out. Look again.")
         points = sheet.round_points(count)
-        if sheet.reopened:
-            sheet.reopened = False
-        else:
-            self._check_ready(sheet, count, points)
-            sheet.rounds.append(count)
-            sheet.dealer = sheet.left_of(sheet.dealer)[0]
-            sheet.clear_round()
+        self._check_ready(sheet, count, points)
+        sheet.rounds.append(count)
+        sheet.dealer = sheet.left_of(sheet.dealer)[0]
+        sheet.clear_round()
         return f"{text.count(points, 'point')} for {sheet.name(count.winner)}"
 
     def _check_ready(self, sheet: Scoresheet, count: RoundCount, points: int) -> None:
@@ -202,29 +185,7 @@ class ScoreRound(SheetTap):
             raise TapRefused(f"The hands now count {points}, not {self.points}. Check them.")
 
 
-@dataclass(frozen=True)
-class ReopenRound(SheetTap):
-    """Open the count of the newest scored round on every phone."""
-
-    round: int
-
-    def apply(self, sheet: Scoresheet, ids: Ids) -> str:
-        if sheet.counting or sheet.reopened:
-            raise TapRefused("Finish counting this round first.")
-        if not sheet.rounds or self.round != len(sheet.rounds):
-            raise TapRefused("Only the newest round can be reopened.")
-        newest = sheet.rounds[-1]
-        if sheet.stage is RoundStage.SHUFFLE and {hand.player for hand in newest.hands} == set(sheet.seating):
-            sheet.count, sheet.counting, sheet.stage = sheet.rounds.pop(), True, RoundStage.PLAY
-            sheet.dealer = newest.dealer if newest.dealer in sheet.seating else sheet.dealer
-        else:
-            sheet.reopened = True
-        return f"Reopen round {self.round}"
-
-
 def _open_count(sheet: Scoresheet) -> RoundCount:
-    if sheet.reopened:
-        return sheet.rounds[-1]
     if not sheet.counting or sheet.count is None:
         raise TapRefused("No round is being counted.")
     return sheet.count

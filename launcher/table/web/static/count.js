@@ -80,11 +80,3 @@ export function correction({ match: id, round }, { match }) {
     body: [h("p", "Tap a hand to correct it, or the winner to choose another."), hands(match, tally, place)],
   };
 }
-
-export const reopened = (match) => ({
-  body: [
-    h("div.caption", h("p", h("strong", `Correcting round ${match.rounds.length}`))),
-    hands(match, match.tally, { match: match.id, round: match.rounds.length }),
-  ],
-  dock: button("corrected", giveLabel(match.tally), () => tap("score"), "go"),
-});

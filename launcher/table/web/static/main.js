@@ -2,7 +2,7 @@
 
 import { betweenRounds, won } from "./between.js";
 import { button, toastView } from "./controls.js";
-import { count, reopened } from "./count.js";
+import { count } from "./count.js";
 import { draw, h, part } from "./dom.js";
 import { keepDrafts, restoreDrafts } from "./drafts.js";
 import { header } from "./header.js";
@@ -42,7 +42,6 @@ function drawPage() {
 // Each screen gives its `body`, and the big buttons for the `dock`.
 function screenFor(match) {
   if (!match) return firstMatch;
-  if (match.reopened) return reopened;
   if (match.winner !== null) return won;
   if (match.counting) return count;
   return { shuffle: betweenRounds, deal: dealing, play: playing }[match.stage];

@@ -16,26 +16,25 @@ export const volumeInWords = (level = null) => (level === null ? null : level ? 
 
 const save = (change) => send("POST", "set", change);
 
-// `body` is drawn only once the launcher has told this setting.
-function setting(title, name, { settings }, body) {
+// `body` is drawn only once the launcher has told its settings.
+function setting(title, { settings }, body) {
   if (!settings) return { title, body: h("p.warn", "The launcher is not answering. Check that it is on.") };
-  if (settings[name] === null) return { title, body: h("p.warn", "This launcher's software is too old to set that from here.") };
   return { title, body: body(settings) };
 }
 
-export const volume = (_, state) => setting("Volume", "volume", state.launcher_screen, (now) => [
+export const volume = (_, state) => setting("Volume", state.launcher_screen, (now) => [
   h("div.levels", choice("volume", "Volume", VOLUMES.map((level) => [level, level ? `${level}` : "Off"]), now.volume, (volume) => save({ volume }))),
   h("p", `The speaker is ${now.volume ? `at ${now.volume}%` : "silent"}.`),
   h("p", "Off silences the beeper too. Each phone has its own volume."),
 ]);
 
-export const mode = (_, state) => setting("The button", "mode", state.launcher_screen, (now) => [
+export const mode = (_, state) => setting("The button", state.launcher_screen, (now) => [
   choice("mode", "Mode", Object.entries(MODES).map(([value, { name }]) => [value, name]), now.mode, (mode) => save({ mode })),
   Object.values(MODES).map(({ name, does }) => h("p", h("strong", `${name}: `), does)),
   h("p", now.has_lid ? "In game mode, hold it with the lid open to change the odds." : "With no lid switch, the button can't change the odds."),
 ]);
 
-export const speed = (_, state) => setting("Speed", "speed_percent", state.launcher_screen, (now) => [
+export const speed = (_, state) => setting("Speed", state.launcher_screen, (now) => [
   h("div.levels", choice("speed", "Speed", now.speeds.map((percent) => [percent, `${percent}%`]), now.speed_percent,
     (speed_percent) => save({ speed_percent }))),
   h("p", `The motor is at ${now.speed_percent}%.`, !now.speeds.includes(100) && " Whoever built it has ruled out full speed."),
