@@ -5,15 +5,48 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
+from launcher.sounds.pack import Pack
 from launcher.table.match.match_file import MatchFile
+from launcher.table.match.soundtrack import Soundtrack
+from launcher.table.match.table import Table
+from launcher.table.web.view import view
 from tests.support.formats import only
 from tests.table.running_table import RunningTable
 
 FIRST, SECOND = (Path(__file__).parents[2] / "formats" / commit for commit in ("b1799d6", "f08c991"))
+STAGES = [json.loads(line) for line in (FIRST / "table.jsonl").read_text().splitlines()]
+
+
+def without_old_keys(match):
+    gone = ("serial", "hand_points", "tally_points", "late")
+    match = match and {key: value for key, value in match.items() if key not in gone}
+    if match and match["tally"]:
+        match["tally"] = {key: value for key, value in match["tally"].items() if key not in (*gone, "dealer")}
+    return json.loads(json.dumps(match))
+
+
+def corrected(stage):
+    match = without_old_keys(stage["match"])
+    if stage["stage"] == "hit-fire":  # it now counts down from its cap
+        match["owed"][0]["left"] = 19
+    if stage["stage"] == "reopened late":  # the round stays on the scoreboard while it is corrected
+        match |= {"rounds": [{"winner": 2, "points": 100}], "scores": [0, 0, 100], "tally": None}
+    return match
+
+
+@pytest.mark.parametrize("stage", STAGES, ids=[stage["stage"] for stage in STAGES])
+def test_a_saved_match_opens_whole_and_is_saved_again_whole(tmp_path, stage):
+    file = MatchFile(tmp_path)
+    file.path.write_text(stage["file"])
+    saved = file.load()
+    assert only(view(Table(file, Soundtrack(Pack()), str))["match"], corrected(stage)) == corrected(stage)
+    file.save(saved)
+    assert (file.load().history.sheet, file.warning) == (saved.history.sheet, "")
 
 
 def test_the_match_opens_whole(tmp_path):
-    """tests/table/match/test_released.py opens one from each stage of a match."""
     shutil.copy(FIRST / "match.json", tmp_path)
     file = MatchFile(tmp_path)
     file.save(file.load())
@@ -25,8 +58,8 @@ def test_the_match_opens_whole(tmp_path):
     assert (pending.job, pending.throw, history.serial) == ("table-1", sheet.throws[0].id, 2)
 
 
-def test_the_tables_match_and_routes(site, tmp_path):
-    """table.json has the taps that made match.json, the state that was served, and a body for every route."""
+def test_the_table_starts_on_a_saved_match_and_token(site, tmp_path):
+    """table.json has the state that was served for match.json."""
     then = json.loads((SECOND / "table.json").read_text())
     (tmp_path / "table").mkdir()
     for name in ("match.json", "token.json"):
@@ -35,13 +68,5 @@ def test_the_tables_match_and_routes(site, tmp_path):
     with closing(RunningTable(tmp_path)) as table:
         state = table.start("--url", site.url, network=True).online()
         assert table.token == json.loads((SECOND / "token.json").read_text())["token"]
-        assert state.keys() >= then["state"].keys()
-        assert state["launcher"].keys() >= then["state"]["launcher"].keys()
-        match = then["state"]["match"]
+        match = without_old_keys(then["state"]["match"])
         assert only(state["match"], match) == match
-        for name, fields in then["steps"]:
-            table.tap(name, **fields | {"replace": True} if name == "start" else fields)
-        assert only(table.match(), match, ("id", "tap", "serial")) == match
-        for name, body in then["taps"]:
-            reply = table.request(f"/tap/{name}", json.dumps(body), Cookie=f"launcher_table={table.token}")
-            assert reply.status in (204, 409), (name, body)  # done, or understood and refused

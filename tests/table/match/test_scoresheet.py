@@ -481,7 +481,13 @@ def tap_at_random(edition):
         # Left to chance, a round would hardly ever be scored.
         onwards = ["dealt_by_hand", "cancel", "resume", "end_round", "went_out", "type_points", "score"]
         name = dice.choice(
-            [*SHEET_TAPS, "launch", "launch", *["force", "already_pressed", "add_card", "remove_card"] * 3, *onwards * 4]
+            [
+                *SHEET_TAPS,
+                "launch",
+                "launch",
+                *["force", "already_pressed", "add_card", "remove_card"] * 3,
+                *onwards * 4,
+            ]
         )
         values = {
             "player": dice.randrange(-1, 6),
