@@ -23,7 +23,7 @@ from launcher.table.box.power import Power, Voltage
 from launcher.table.match.match_migration import from_format_1
 from tests.support.audio import tone_file
 from tests.support.waiting import eventually
-from tests.table.match.test_released import STAGES
+from tests.table.match.test_released_matches import STAGES
 from tests.table.stand_in_logind import StandInLogind
 
 ROUTES = [

@@ -20,11 +20,13 @@ STAGES = [json.loads(line) for line in (FIRST / "table.jsonl").read_text().split
 
 
 def without_old_keys(match):
-    gone = ("serial", "hand_points", "tally_points", "late")
+    gone = ("serial", "hand_points", "tally_points", "late", "odds", "reopened")
     match = match and {key: value for key, value in match.items() if key not in gone}
-    if match and match["tally"]:
-        match["tally"] = {key: value for key, value in match["tally"].items() if key not in (*gone, "dealer")}
-    return json.loads(json.dumps(match))
+    match = json.loads(json.dumps(match))
+    for count in filter(None, [match["tally"], *match["rounds"]] if match else []):
+        for key in ("late", "dealer"):
+            count.pop(key, None)
+    return match
 
 
 def corrected(stage):
