@@ -138,7 +138,7 @@ class LiveDaemon(ControllerControls):
         from launcher.daemon.transports.mqtt.channel import MqttChannel
 
         channels = self._dispatcher.exchange.channels.values()
-        return all(channel.subscribed for channel in channels if isinstance(channel, MqttChannel))
+        return all(channel.session.subscribed for channel in channels if isinstance(channel, MqttChannel))
 
     def _is_plugged(self) -> bool:
         return time.monotonic() >= self._plugged_at

@@ -15,9 +15,9 @@ def plug_in_transports(daemon: Daemon, socket: Path) -> None:
 
         daemon.plug_in(SerialPort(daemon, config.serial.port, config.serial.baud))
     if config.mqtt.host:
-        from launcher.daemon.transports.mqtt.channel import MqttChannel
+        from launcher.daemon.transports.mqtt.plugin import MqttPlugin
 
-        daemon.plug_in(MqttChannel(daemon))
+        daemon.plug_in(MqttPlugin(daemon))
     try:
         daemon.plug_in(LocalSocket(daemon.exchange, daemon.poller, socket))
     except OSError as problem:

@@ -19,8 +19,8 @@ from launcher.commands.conform.probe import Probe
 from launcher.commands.main import main
 from launcher.daemon.core.controller import Controller
 from launcher.daemon.dispatch import Dispatcher
-from launcher.daemon.transports.mqtt.channel import MqttChannel
 from launcher.daemon.transports.mqtt.freshness import ReturnAddress
+from launcher.daemon.transports.mqtt.session import Session
 from launcher.testing import LiveDaemon
 from tests.support.waiting import eventually
 
@@ -338,7 +338,7 @@ def test_a_launcher_with_no_response_topic_or_a_faulty_one(broker, monkeypatch, 
     def faulty(_channel, message):
         return address(message.properties) if hasattr(message.properties, "ResponseTopic") else None
 
-    monkeypatch.setattr(MqttChannel, "_return_address", faulty)
+    monkeypatch.setattr(Session, "_return_address", faulty)
     with LiveDaemon(broker=broker.address) as daemon:
         probe = Probe(link_for(daemon.mqtt_url), "mqtt", 15, print)
         probe.broker = read_url(daemon.mqtt_url)

@@ -74,7 +74,7 @@ class Publisher:
             client.on_publish = None  # paho builds costly arguments for it, also at QoS 0
 
 
-class Hearing:
+class ReadAccess:
     """Whether commands reach us. A broker may accept a subscription and then send nothing, so our hello tests it.
 
     Each beat subscribes to `availability` again, and the broker sends its retained "online". When that stops or

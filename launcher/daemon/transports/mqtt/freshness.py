@@ -33,7 +33,7 @@ LATE_SIM = Error(Code.BAD_REQUEST, "The request came too late. Check the network
 RETAINED = Error(Code.BAD_REQUEST, "A retained command never launches. Publish it without retain.")
 
 
-class Stage(IntEnum):
+class Progress(IntEnum):
     """How far a connection has come, by the number of beats that have been answered."""
 
     SUBSCRIBING = 0
@@ -46,7 +46,7 @@ class Heartbeat:
     """One connection's beats, one at a time. Its first subscription is the first."""
 
     def __init__(self, now: float) -> None:
-        self.stage = Stage.SUBSCRIBING
+        self.progress = Progress.SUBSCRIBING
         self.sent_after = now  # what arrives from now on was sent after this
         self.unanswered_since = now  # or inf
 
@@ -54,12 +54,12 @@ class Heartbeat:
     def next_beat(self) -> float:
         if self.unanswered_since < inf:
             return inf
-        return self.sent_after + (0 if self.stage is Stage.CATCHING_UP else PERIOD)
+        return self.sent_after + (0 if self.progress is Progress.CATCHING_UP else PERIOD)
 
     def answered(self) -> None:
         if self.unanswered_since < inf:
             self.sent_after, self.unanswered_since = self.unanswered_since, inf
-            self.stage = Stage(min(self.stage + 1, Stage.STEADY))
+            self.progress = Progress(min(self.progress + 1, Progress.STEADY))
 
 
 @dataclass(frozen=True, slots=True)
