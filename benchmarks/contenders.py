@@ -15,7 +15,7 @@ from pathlib import Path
 import tomlkit
 from paho.mqtt.client import CallbackAPIVersion, Client
 
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from launcher.testing import Mechanism
 from tests.support.process import LAUNCHER, Site
 from tests.support.waiting import eventually

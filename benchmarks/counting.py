@@ -13,7 +13,7 @@ from functools import partial
 from random import Random
 from typing import NamedTuple
 
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from launcher.sim import builds
 from launcher.sim.roller import DECK
 from launcher.sim.trajectory import Trajectory

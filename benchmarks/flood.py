@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from tests.support.mosquitto import Mosquitto, Spy
 from tests.support.on_mqtt import TOPIC, mosquitto_pub, online
 from tests.support.process import Site

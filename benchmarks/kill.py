@@ -15,7 +15,7 @@ from statistics import median
 
 from benchmarks.contenders import QUICK, TIRELESS, calibration
 from launcher.client import Launcher, LauncherError
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from launcher.daemon.journal import database as journal_file
 from tests.support.process import Site
 from tests.support.waiting import eventually

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from random import Random
 
 from benchmarks.contenders import CACHE, Floor, MqttIo, Ours
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from launcher.sim.mechanism import Mechanism
 from launcher.sim.trajectory import Trajectory
 from tests.support.mosquitto import Spy

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from launcher.client import Event
 from launcher.common import waveform
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from launcher.testing.controls import Controls
 from launcher.testing.pins import LivePins, explain
 

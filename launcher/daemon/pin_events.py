@@ -3,7 +3,8 @@
 from collections import defaultdict
 from math import inf
 
-from launcher.daemon.core.messages import Drive, Edge, Input, Output
+from launcher.daemon.core.messages import Drive, Input, Output
+from launcher.daemon.core.pin_changes import Edge
 from launcher.daemon.exchange import Channel
 from launcher.protocol.events import PinChanged, PinName
 from launcher.protocol.requests import EventLevel

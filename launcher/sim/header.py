@@ -15,7 +15,7 @@ from gpiozero.pins.mock import MockFactory, MockPWMPin
 from gpiozero.pins.pi import PiPin
 from gpiozero.threads import _THREADS
 
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from launcher.daemon.pins.sensors import sensor_pins
 from launcher.sim.pins import KEPT_CHANGES, REVISION
 from launcher.sim.real_time import RealTime

@@ -5,7 +5,8 @@ from functools import partial
 from math import inf
 
 from launcher.config.schema import MotorPins
-from launcher.daemon.core.messages import Drive, Driven
+from launcher.daemon.core.messages import Drive
+from launcher.daemon.core.pin_changes import Driven
 from launcher.daemon.pins.bridge import Bridge
 from launcher.sim.pins import SimFactory
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import exp, inf
 from random import Random
 
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from launcher.sim.mechanism import Mechanism
 from launcher.sim.trajectory import Trajectory
 

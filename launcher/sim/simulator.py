@@ -8,7 +8,7 @@ from random import Random
 from typing import Literal
 
 from launcher.config import Config
-from launcher.daemon.core.messages import MotorState, Sensor
+from launcher.daemon.core.pin_changes import MotorState, Sensor
 from launcher.sim.agenda import Agenda, Script
 from launcher.sim.mechanism import Mechanism
 from launcher.sim.pins import SimFactory

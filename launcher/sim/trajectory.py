@@ -11,7 +11,7 @@ A driver's current limit caps the first term of the driven motor, so that it sta
 
 from math import expm1, inf, log1p, sqrt
 
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from launcher.sim.mechanism import Mechanism
 
 SHORTEST_COAST = 1e-6  # keeps the friction finite

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_args
 from launcher.config import Config, ConfigError
 from launcher.config.reader import from_document
 from launcher.config.toml_file import parse_toml
-from launcher.daemon.core.messages import Sensor
+from launcher.daemon.core.pin_changes import Sensor
 from launcher.daemon.pins.sensors import sensor_pins
 from launcher.protocol import MAX_HOPPER
 from launcher.sim.hardware import SIM_TAKES

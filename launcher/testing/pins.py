@@ -12,7 +12,7 @@ from typing import Self
 from gpiozero import Device
 
 from launcher.config import read_document
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from launcher.sim.header import HEADER, Header
 from launcher.sim.mechanism import Mechanism, check_number
 from launcher.sim.real_time import RealTime

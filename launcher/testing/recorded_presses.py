@@ -9,7 +9,8 @@ from dataclasses import replace
 
 from launcher.daemon.core.button import Press
 from launcher.daemon.core.job import BUTTON
-from launcher.daemon.core.messages import Edge, Tick
+from launcher.daemon.core.messages import Tick
+from launcher.daemon.core.pin_changes import Edge
 from launcher.daemon.machine import Machine
 from launcher.daemon.trace.reader import Step, Trace
 from launcher.protocol.codes import LaunchKind, Mode, Source

@@ -8,7 +8,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from launcher.daemon.core.messages import Driven, Edge, Lapse, Memory, Saved, Shutdown, Tick
+from launcher.daemon.core.messages import Lapse, Memory, Saved, Shutdown, Tick
+from launcher.daemon.core.pin_changes import Driven, Edge
 from launcher.daemon.dispatch import Dispatcher
 from launcher.daemon.trace.reader import BadTrace, Step, Trace
 from launcher.protocol.codes import Code, LaunchKind, Source

@@ -8,7 +8,7 @@ from typing import get_args
 
 import pytest
 
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from launcher.daemon.exchange import DirectChannel
 from launcher.protocol.parse import VERBS
 from launcher.protocol.requests import EventLevel, Request

@@ -10,7 +10,7 @@ import pytest
 
 from launcher.config import Config, ConfigError
 from launcher.config.reader import from_document
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from launcher.daemon.pins.bridge import Bridge
 from launcher.sim.builds import random_build, slipping, uneven, with_pairs
 from launcher.sim.simulator import Simulator

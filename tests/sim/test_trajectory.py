@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from launcher.sim.builds import random_build, uneven
 from launcher.sim.mechanism import Mechanism
 from launcher.sim.roller import Roller

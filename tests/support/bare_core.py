@@ -4,7 +4,8 @@ from random import Random
 
 from launcher.config.settings import Settings
 from launcher.daemon.core.controller import Controller
-from launcher.daemon.core.messages import Drive, Driven, Edge, Memory, MotorState, Save, Saved, Tick
+from launcher.daemon.core.messages import Drive, Memory, Save, Saved, Tick
+from launcher.daemon.core.pin_changes import Driven, Edge, MotorState
 from launcher.protocol.codes import Source
 from launcher.protocol.replies import Reply
 from launcher.protocol.requests import DealCards, Origin

@@ -5,7 +5,7 @@ from collections import deque
 from math import inf
 
 from launcher.config.reader import from_document
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 
 FORWARD, BACKWARD, ENABLE, STANDBY = 23, 24, 18, 25
 MOTOR_BY_LEVELS = {

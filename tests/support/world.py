@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from launcher.daemon.pins.sensors import sensor_pins
 from launcher.sim.clock import SimClock
 from launcher.sim.simulator import Simulator

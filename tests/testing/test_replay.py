@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from launcher.daemon.core.controller import Controller
-from launcher.daemon.core.messages import Edge
+from launcher.daemon.core.pin_changes import Edge
 
 RELEASED = Path(__file__).parents[1] / "formats/b1799d6/trace.jsonl"
 

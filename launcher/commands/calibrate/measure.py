@@ -11,7 +11,7 @@ from launcher.commands.shared.prompter import Stuck
 from launcher.config import Config
 from launcher.config.schema import MotorPins, Timing
 from launcher.daemon.core.counting.learned import Learned
-from launcher.daemon.core.messages import Driven
+from launcher.daemon.core.pin_changes import Driven
 from launcher.protocol.codes import Code
 from launcher.protocol.replies import Outcome
 

@@ -8,7 +8,7 @@ from itertools import islice
 from launcher.commands.doctor.findings import Finding, Severity
 from launcher.config import Config
 from launcher.config.schema import Gpio
-from launcher.daemon.core.messages import Sensor
+from launcher.daemon.core.pin_changes import Sensor
 from launcher.daemon.pins import PinError, PinPermissionError
 from launcher.daemon.pins.backends import Factory, open_factory
 from launcher.daemon.pins.sensors import MOST_EDGES, Sensors, sensor_pins

@@ -12,7 +12,7 @@ from launcher.commands.shared.beam_verdict import Filtered, Flaw, flaw_of
 from launcher.common import waveform
 from launcher.common.waveform import Level
 from launcher.daemon.core.counting.beam import CHATTER, Beam, Change, Stray
-from launcher.daemon.core.messages import MotorState, Sensor
+from launcher.daemon.core.pin_changes import MotorState, Sensor
 from launcher.protocol.events import Launched
 
 SENSORS = get_args(Sensor)

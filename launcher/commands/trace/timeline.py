@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from launcher.common.waveform import Level
-from launcher.daemon.core.messages import Driven, Edge, Lapse, MotorState, Saved, Shutdown
+from launcher.daemon.core.messages import Lapse, Saved, Shutdown
+from launcher.daemon.core.pin_changes import Driven, Edge, MotorState
 from launcher.daemon.trace.reader import Step, Trace
 from launcher.protocol.codes import State
 from launcher.protocol.events import Launched, StateChanged

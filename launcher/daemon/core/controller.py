@@ -5,12 +5,12 @@ from math import inf
 from random import Random
 from typing import assert_never
 
-from launcher.config.odds import Dice
 from launcher.config.settings import Settings
 from launcher.daemon.core.button import Button
 from launcher.daemon.core.counting.feed_warnings import feed_warnings
 from launcher.daemon.core.counting.feeder import Feeder, Phase
 from launcher.daemon.core.counting.tally import Tally
+from launcher.daemon.core.dice import Dice
 from launcher.daemon.core.duty import Duty
 from launcher.daemon.core.gestures import Deck
 from launcher.daemon.core.job import (
@@ -27,21 +27,18 @@ from launcher.daemon.core.job import (
 from launcher.daemon.core.ledger import DISK_WAIT, Ledger
 from launcher.daemon.core.messages import (
     Drive,
-    Driven,
-    Edge,
     Input,
     Lapse,
     Memory,
-    MotorState,
     Output,
     Save,
     Saved,
-    Sensor,
     Shutdown,
     Tick,
     Ticket,
     Totals,
 )
+from launcher.daemon.core.pin_changes import Driven, Edge, MotorState, Sensor
 from launcher.daemon.core.preferences import Preferences
 from launcher.daemon.core.switch import Switch
 from launcher.protocol import MAX_EXPIRY, Id

@@ -1,27 +1,13 @@
 """What goes into the controller or comes out, beside the protocol's messages. Times are monotonic seconds."""
 
 from dataclasses import dataclass
-from enum import StrEnum
-from typing import Literal
 
 from launcher.daemon.core.counting.learned import Learned
+from launcher.daemon.core.pin_changes import Driven, Edge, MotorState
 from launcher.daemon.core.preferences import SavedValues
 from launcher.protocol.events import Launched, ProtocolEvent
 from launcher.protocol.replies import Outcome, Reply
 from launcher.protocol.requests import Claim, DealCards, Hit, Load, Set, Stop
-
-Sensor = Literal["button", "beam", "lid"]
-
-
-class MotorState(StrEnum):
-    COAST = "coast"
-    FORWARD = "forward"
-    REVERSE = "reverse"
-    BRAKE = "brake"
-
-    @property
-    def driving(self) -> bool:
-        return self in (MotorState.FORWARD, MotorState.REVERSE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,28 +37,7 @@ class Memory:
     preferences: SavedValues | None = None
 
 
-# In
-
-
-@dataclass(frozen=True, slots=True)
-class Edge:
-    """`active` means button down, beam blocked or lid open. `at` is when it happened, not when it arrived.
-
-    A `missed` edge had no event. Reading the level again found it, so it happened at some time before `at`.
-    """
-
-    sensor: Sensor
-    active: bool
-    at: float
-    missed: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Driven:
-    """The motor's pins have changed, on a `Drive` or because the guard stepped in. Pulses are no change."""
-
-    motor: MotorState
-    at: float
+# In, beside `Edge` and `Driven`
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from math import floor, inf
 
 from launcher.config.schema import MotorPins
-from launcher.daemon.core.messages import Driven, MotorState
+from launcher.daemon.core.pin_changes import Driven, MotorState
 from launcher.daemon.pins.backends import Factory, Pin, open_output
 
 # After a crash the pins must be low within 100 ms. This leaves a slow Pi 30 ms to notice the crash.

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from launcher.config import Config
-from launcher.daemon.core.messages import Driven, MotorState
+from launcher.daemon.core.pin_changes import Driven, MotorState
 from launcher.daemon.pins.backends import open_factory
 from launcher.daemon.pins.bridge import Bridge
 

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from launcher.daemon.core.messages import Drive, Driven, Lapse
+from launcher.daemon.core.messages import Drive, Lapse
+from launcher.daemon.core.pin_changes import Driven
 from launcher.daemon.pins.backends import Factory
 from launcher.protocol.replies import Answer
 from launcher.protocol.requests import Sim

@@ -12,7 +12,8 @@ from contextlib import suppress
 from math import inf
 
 from launcher.config import Config
-from launcher.daemon.core.messages import Drive, Driven, Lapse, MotorState
+from launcher.daemon.core.messages import Drive, Lapse
+from launcher.daemon.core.pin_changes import Driven, MotorState
 from launcher.daemon.pins import PinError, guard
 from launcher.daemon.pins.backends import Factory
 from launcher.daemon.pins.bridge import Bridge

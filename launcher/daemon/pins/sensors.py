@@ -12,7 +12,7 @@ from math import inf
 from typing import Any
 
 from launcher.config import Config
-from launcher.daemon.core.messages import Edge, Sensor
+from launcher.daemon.core.pin_changes import Edge, Sensor
 from launcher.daemon.pins.backends import Factory, opening_pin
 
 MOST_EDGES = 8192

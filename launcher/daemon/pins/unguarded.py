@@ -3,7 +3,8 @@
 from collections import deque
 
 from launcher.config.schema import MotorPins
-from launcher.daemon.core.messages import Drive, Driven
+from launcher.daemon.core.messages import Drive
+from launcher.daemon.core.pin_changes import Driven
 from launcher.daemon.pins.backends import Factory
 from launcher.daemon.pins.bridge import Bridge
 

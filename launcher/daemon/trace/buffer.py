@@ -4,7 +4,8 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from launcher.daemon.core.messages import Drive, Driven, Input, MotorState, Output
+from launcher.daemon.core.messages import Drive, Input, Output
+from launcher.daemon.core.pin_changes import Driven, MotorState
 from launcher.daemon.machine import Machine
 from launcher.daemon.trace.format import HeldStep, Start
 from launcher.protocol.codes import Code

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from launcher import __version__
 from launcher.config.settings import Settings
 from launcher.daemon.core.gestures import Deck, UndecidedPress
-from launcher.daemon.core.messages import Input, Memory, Output, Save, Saved, Sensor
+from launcher.daemon.core.messages import Input, Memory, Output, Save, Saved
+from launcher.daemon.core.pin_changes import Sensor
 from launcher.daemon.core.preferences import saved_row
 from launcher.daemon.journal.rows import launch_row, outcome_row
 from launcher.protocol.events import BaseEvent

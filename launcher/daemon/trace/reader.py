@@ -15,7 +15,8 @@ from launcher.config.settings import Settings
 from launcher.config.toml_file import decode
 from launcher.daemon.core.counting.learned import Learned
 from launcher.daemon.core.gestures import Deck, UndecidedPress
-from launcher.daemon.core.messages import CoreRequest, Drive, Input, Memory, Save, Sensor, Ticket, Totals
+from launcher.daemon.core.messages import CoreRequest, Drive, Input, Memory, Save, Ticket, Totals
+from launcher.daemon.core.pin_changes import Sensor
 from launcher.daemon.core.preferences import read_saved
 from launcher.daemon.journal.rows import read_launch, read_outcome
 from launcher.daemon.trace.folder import SOCKET_TIMEOUT, trace_socket

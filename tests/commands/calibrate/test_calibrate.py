@@ -17,7 +17,7 @@ from launcher.commands.shared.bench.hardware import SimBench
 from launcher.commands.shared.prompter import Stuck
 from launcher.config.paths import user_config
 from launcher.config.reader import from_document
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from launcher.daemon.core.preferences import Values
 from launcher.protocol.codes import Mode
 from launcher.sim.simulator import Simulator

@@ -19,7 +19,7 @@ from launcher.commands.shared.prompter import Prompter, Stuck
 from launcher.config import Config
 from launcher.config.paths import user_config
 from launcher.config.schema import Button, Buzzer, Led, Lid, MotorPins
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from launcher.sim import simulator
 
 # Answers for --sim, up to the question whether to run the motor.

@@ -11,18 +11,8 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from launcher.config.odds import Odds
 from launcher.config.settings import Settings
 from launcher.daemon.core.controller import Controller
-from launcher.daemon.core.messages import (
-    Drive,
-    Driven,
-    Edge,
-    Lapse,
-    Memory,
-    MotorState,
-    Save,
-    Saved,
-    Shutdown,
-    Tick,
-)
+from launcher.daemon.core.messages import Drive, Lapse, Memory, Save, Saved, Shutdown, Tick
+from launcher.daemon.core.pin_changes import Driven, Edge, MotorState
 from launcher.protocol.codes import Mode, Source
 from launcher.protocol.events import Launched, OwedChanged, Pressed, WindupBegan
 from launcher.protocol.replies import Reply

@@ -6,7 +6,8 @@ from math import inf
 import pytest
 
 from launcher.daemon.core.counting.feed_warnings import EXTRA_CARDS
-from launcher.daemon.core.messages import Drive, Driven, Lapse, MotorState, Tick
+from launcher.daemon.core.messages import Drive, Lapse, Tick
+from launcher.daemon.core.pin_changes import Driven, MotorState
 from launcher.protocol.codes import Code
 from launcher.protocol.events import CardOut
 from launcher.protocol.requests import Load, Stop

@@ -7,7 +7,8 @@ from zlib import crc32
 import pytest
 
 from launcher.commands.main import main
-from launcher.config.odds import PROFILES, Dice, Odds
+from launcher.config.odds import PROFILES, Odds
+from launcher.daemon.core.dice import Dice
 from launcher.testing import Rig
 
 

@@ -5,7 +5,8 @@ from math import inf
 import pytest
 
 from launcher.daemon.core.button import NOISY_BUTTON
-from launcher.daemon.core.messages import Edge, Memory, Save, Shutdown, Tick, Totals
+from launcher.daemon.core.messages import Memory, Save, Shutdown, Tick, Totals
+from launcher.daemon.core.pin_changes import Edge
 from launcher.protocol.codes import Code, State
 from launcher.protocol.events import Launched, Pressed, Released
 from launcher.protocol.replies import Error, Ok, Reply

@@ -5,7 +5,7 @@ from math import inf
 
 import pytest
 
-from launcher.daemon.core.messages import Driven, MotorState
+from launcher.daemon.core.pin_changes import Driven, MotorState
 from launcher.daemon.pins import bridge
 from launcher.daemon.pins.bridge import Pulses
 from tests.support.bare_pins import BACKWARD, ENABLE, FORWARD, MOTOR_BY_LEVELS, STANDBY, Pins, Time, wired

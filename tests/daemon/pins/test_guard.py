@@ -11,7 +11,7 @@ from statistics import median
 
 import pytest
 
-from launcher.daemon.core.messages import Driven, MotorState
+from launcher.daemon.core.pin_changes import Driven, MotorState
 from launcher.daemon.trace.reader import Trace
 from launcher.testing import Mechanism
 from tests.support.waiting import eventually

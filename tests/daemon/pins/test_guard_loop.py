@@ -10,7 +10,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from launcher.daemon.pins import bridge, guard
 from tests.support.bare_pins import Link, Pins, Time, wired
 

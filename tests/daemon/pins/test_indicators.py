@@ -5,7 +5,7 @@ from itertools import combinations, pairwise, permutations
 import pytest
 
 from launcher.config.schema import Buzzer, Config, Led, MotorPins
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from launcher.daemon.pins.bridge import Bridge
 from launcher.daemon.pins.indicators import Indicators
 from launcher.protocol.codes import State

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from launcher.daemon.core.messages import Driven, Edge
+from launcher.daemon.core.pin_changes import Driven, Edge
 from launcher.sim.builds import random_build
 from launcher.testing import Mechanism, Rig
 

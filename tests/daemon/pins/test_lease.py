@@ -7,7 +7,8 @@ from unittest.mock import Mock, call
 
 import pytest
 
-from launcher.daemon.core.messages import Drive, Driven, Lapse, MotorState
+from launcher.daemon.core.messages import Drive, Lapse
+from launcher.daemon.core.pin_changes import Driven, MotorState
 from launcher.daemon.pins import PinError, bridge, guard, lease
 from tests.support.bare_pins import Link, Pins, Time, wired
 

@@ -7,7 +7,8 @@ import pytest
 
 from launcher.config import ConfigError
 from launcher.config.reader import from_document
-from launcher.daemon.core.messages import Drive, Driven, MotorState
+from launcher.daemon.core.messages import Drive
+from launcher.daemon.core.pin_changes import Driven, MotorState
 from launcher.daemon.pins.bridge import Pulses
 from launcher.sim.motor_driver import SimMotorDriver
 from launcher.sim.simulator import Simulator

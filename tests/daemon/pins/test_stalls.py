@@ -6,7 +6,8 @@ from math import inf
 import pytest
 
 from launcher.daemon import machine
-from launcher.daemon.core.messages import Driven, Lapse, MotorState
+from launcher.daemon.core.messages import Lapse
+from launcher.daemon.core.pin_changes import Driven, MotorState
 from launcher.daemon.pins.hardware import Hardware
 from launcher.protocol.codes import Code, Source
 from launcher.protocol.replies import Reply

@@ -11,7 +11,8 @@ from launcher.config import Config
 from launcher.config.schema import Buzzer, Led, Timing
 from launcher.config.settings import Settings
 from launcher.daemon.core.counting.learned import Learned
-from launcher.daemon.core.messages import Drive, Driven, Edge, Input, MotorState, Output
+from launcher.daemon.core.messages import Drive, Input, Output
+from launcher.daemon.core.pin_changes import Driven, Edge, MotorState
 from launcher.daemon.dispatch import Dispatcher
 from launcher.daemon.exchange import DirectChannel, Exchange
 from launcher.daemon.machine import Machine

@@ -17,7 +17,7 @@ from launcher.daemon.core.counting.motion import KICK, Run
 from launcher.daemon.core.counting.planner import Blind, Plan
 from launcher.daemon.core.counting.power import Power
 from launcher.daemon.core.counting.tracker import Tracker
-from launcher.daemon.core.messages import Driven, Edge, MotorState
+from launcher.daemon.core.pin_changes import Driven, Edge, MotorState
 from launcher.protocol.codes import Code, Doubt
 
 TRIES = 3  # for each card

@@ -9,7 +9,7 @@ import pytest
 from launcher.config.settings import Settings
 from launcher.daemon.core.counting.doubt import doubts
 from launcher.daemon.core.counting.feeder import Feeder, Phase
-from launcher.daemon.core.messages import Driven, Edge, MotorState
+from launcher.daemon.core.pin_changes import Driven, Edge, MotorState
 
 STEP = 0.0005
 DIRECTION = {MotorState.FORWARD: 1, MotorState.REVERSE: -1}

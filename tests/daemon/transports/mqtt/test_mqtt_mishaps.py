@@ -13,7 +13,7 @@ import pytest
 from launcher.client import Launcher, LauncherError
 from launcher.commands.doctor.link_checks import broker_login
 from launcher.config import load
-from launcher.daemon.core.messages import MotorState
+from launcher.daemon.core.pin_changes import MotorState
 from launcher.daemon.transports.mqtt.link import own_client_id
 from tests.support.mosquitto import Aedes, Mosquitto, Spy
 from tests.support.on_mqtt import TOPIC, access_rules, configure, mosquitto_pub, online, reply_for, warnings
