@@ -14,10 +14,10 @@ from random import Random
 from typing import NamedTuple
 
 from launcher.daemon.core.pin_changes import MotorState
-from launcher.sim import builds
 from launcher.sim.roller import DECK
 from launcher.sim.trajectory import Trajectory
 from launcher.testing import Rig
+from tests.support import builds
 
 BUILDS, LESSONS, DEALS = 500, 10, 20  # deals on each build, of 1 to 8 cards, before the restart and after it
 FIRST_SEED = 20_000  # the counting's constants were chosen on builds below this

@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 
 from benchmarks.counting import deal, rig_of
-from launcher.sim.builds import random_build
+from tests.support.builds import random_build
 
 BUILDS, DEALS = 20, 10
 CURVES = {

@@ -12,9 +12,9 @@ from launcher.config import Config, ConfigError
 from launcher.config.reader import from_document
 from launcher.daemon.core.pin_changes import MotorState
 from launcher.daemon.pins.bridge import Bridge
-from launcher.sim.builds import random_build, slipping, uneven, with_pairs
 from launcher.sim.simulator import Simulator
 from launcher.testing import Mechanism, Rig
+from tests.support.builds import random_build, slipping, uneven, with_pairs
 
 CLEAN = Mechanism(spread=0, chatter=0)
 

@@ -6,9 +6,9 @@ from random import Random
 import pytest
 
 from launcher.daemon.core.pin_changes import MotorState
-from launcher.sim.builds import random_build, uneven
 from launcher.sim.mechanism import Mechanism
 from launcher.sim.roller import Roller
+from tests.support.builds import random_build, uneven
 
 STEP = 2e-5
 

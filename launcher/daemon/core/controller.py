@@ -9,7 +9,6 @@ from launcher.config.settings import Settings
 from launcher.daemon.core.button import Button
 from launcher.daemon.core.counting.feed_warnings import feed_warnings
 from launcher.daemon.core.counting.feeder import Feeder, Phase
-from launcher.daemon.core.counting.tally import Tally
 from launcher.daemon.core.dice import Dice
 from launcher.daemon.core.duty import Duty
 from launcher.daemon.core.gestures import Deck
@@ -41,6 +40,7 @@ from launcher.daemon.core.messages import (
 from launcher.daemon.core.pin_changes import Driven, Edge, MotorState, Sensor
 from launcher.daemon.core.preferences import Preferences
 from launcher.daemon.core.switch import Switch
+from launcher.daemon.core.tally import Tally
 from launcher.protocol import MAX_EXPIRY, Id
 from launcher.protocol.codes import Code, Doubt, LaunchKind, Mode, State, in_order
 from launcher.protocol.events import (

@@ -13,9 +13,9 @@ from launcher.commands.report.secrets import Secrets
 from launcher.config.reader import from_document
 from launcher.config.toml_file import parse_toml
 from launcher.daemon.trace.reader import Trace
-from launcher.sim.builds import random_build
 from launcher.table import invite
 from launcher.testing import Mechanism, Rig
+from tests.support.builds import random_build
 from tests.support.flight import assert_replays
 
 SECRET = "tiger9lily"

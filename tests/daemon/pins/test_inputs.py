@@ -7,8 +7,8 @@ from random import Random
 import pytest
 
 from launcher.daemon.core.pin_changes import Driven, Edge
-from launcher.sim.builds import random_build
 from launcher.testing import Mechanism, Rig
+from tests.support.builds import random_build
 
 NOISES = {
     "none": lambda rig: None,

@@ -9,9 +9,9 @@ from launcher.daemon.trace import buffer, writer
 from launcher.daemon.trace.folder import KEPT, TraceFolder
 from launcher.daemon.trace.reader import Trace
 from launcher.daemon.trace.writer import Recording
-from launcher.sim.builds import random_build
 from launcher.testing import Rig
 from launcher.testing.replay import what_is_missing
+from tests.support.builds import random_build
 from tests.support.flight import RecordedRig, assert_replays
 from tests.support.waiting import eventually
 

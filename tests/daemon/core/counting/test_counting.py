@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from benchmarks import counting
-from launcher.sim.builds import random_build, uneven, with_pairs
 from launcher.testing import Mechanism, Rig
+from tests.support.builds import random_build, uneven, with_pairs
 from tests.support.calibration import calibrated
 
 ENDLESS = {"sim": {"cards": 10**6}}
