@@ -20,7 +20,7 @@ from launcher.testing import Rig
 from tests.support import builds
 
 BUILDS, LESSONS, DEALS = 500, 10, 20  # deals on each build, of 1 to 8 cards, before the restart and after it
-FIRST_SEED = 20_000  # the counting's constants were chosen on builds below this
+FIRST_SEED = 30_000  # the counting's constants were chosen on builds below this
 FEWEST_LEFT = 25  # cards, before somebody reloads
 
 

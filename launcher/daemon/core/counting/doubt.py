@@ -14,7 +14,7 @@ from typing import NamedTuple
 from launcher.daemon.core.counting.launch import Launch
 from launcher.protocol.codes import Code, Doubt
 
-RISK = 1 / 36  # a count that is more likely wrong than this is in doubt
+RISK = 1 / 42  # a count that is more likely wrong than this is in doubt
 SHORTEST_PAIR, LONGEST_PAIR = 1.05, 1.9  # times the usual shadow
 LONG_GAP = log(1.55)  # from card to card; a turn with no card makes it twice the usual
 # Likelihoods, whatever the length.

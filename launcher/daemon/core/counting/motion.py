@@ -56,7 +56,10 @@ class Motion:
     def travel(self, runs: Iterable[Run], since: float, until: float) -> float:
         """Between two edges' times."""
         since, until = since - self.delay, until - self.delay
-        return sum(self._reached(run, until) - self._reached(run, since) for run in runs)
+        travel = 0.0
+        for run in runs:  # `sum` is slower, and this is the counting's innermost loop
+            travel += self._reached(run, until) - self._reached(run, since)
+        return travel
 
     def _reached(self, run: Run, at: float) -> float:
         if at <= run.start:

@@ -1,7 +1,7 @@
 """When to cut the power, when to give up, and how long to wait for rest."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf
 
 from launcher.config.settings import Settings
@@ -144,7 +144,7 @@ def _blind_cards(cards_left: int) -> float:
 
 
 def _to_rest(motion: Motion, run: Run, since: float, cut: float) -> float:
-    return motion.travel([replace(run, cut=cut)], since, inf)
+    return motion.travel([Run(run.start, run.speed, cut)], since, inf)
 
 
 def _first_moment(holds: Callable[[float], bool], start: float, end: float) -> float:
