@@ -6,9 +6,11 @@ The page is five strips, as in a comic. Each step is one picture, 44 by 25 mm, o
 from html import escape
 from math import ceil
 from pathlib import Path
+from textwrap import wrap
 from typing import NamedTuple
 
 from launcher.daemon.core.gestures import HOLD
+from launcher.protocol.cures import FAULTS
 
 PATH = Path(__file__).parents[1] / "docs" / "table-card.svg"
 WIDTH, HEIGHT = 186, 255  # mm: inside a printer's margins on both A4 and Letter
@@ -206,9 +208,10 @@ PLAY = (
         at(23.5, 21, press("2\u00d7")),
     ),
 )  # fmt: skip
+MOTOR_OFF, PULL_OUT, MOTOR_ON = FAULTS["jam"].steps
 TROUBLE = (
     step(
-        "Stuck? Motor off.", "Pull it out. Keep it.",
+        MOTOR_OFF, PULL_OUT,
         at(28, 17.5, card(), turn=78, scale=0.95), at(14, 24, launcher(), scale=0.95), at(38, 16, arrow(ORANGE)),
         at(30, 5.5, switch(on=False), scale=0.85),
     ),
@@ -217,7 +220,7 @@ TROUBLE = (
         at(14, 24, launcher(lid_open=True), scale=0.95), at(25, 9, arrow(ORANGE), turn=140),
         at(32.5, 8, card(RED, 3), turn=-15), at(38, 9, card(BLUE, 8), turn=12),
     ),
-    step("Fingers out.", "Motor on.", at(22, 13, switch(on=True), scale=1.4)),
+    step(*wrap(f"Fingers out. {MOTOR_ON}", 20), at(22, 13, switch(on=True), scale=1.4)),
     step(
         "Press for your", "missing cards.",
         at(14, 24, launcher(), scale=0.95), at(7.2, 12, finger(), scale=0.95), at(28, 19, flying()),
@@ -237,7 +240,7 @@ STRIPS = (
     ("Switch on", GREEN, "#eaf7ec", SWITCH_ON, ""),
     ("Deal", BLUE, "#e9f2fd", DEAL, "Everybody holds the button, one by one."),
     ("Play", RED, "#fdeeec", PLAY, "One card left? Shout UNO!"),
-    ("Trouble?", ORANGE, "#fff4e0", TROUBLE, "Still nothing? Ask a grown-up."),
+    ("Trouble?", ORANGE, "#fff4e0", TROUBLE, "Keep a stuck card. Still nothing? Ask a grown-up."),
     ("Switch off", PURPLE, "#f2edfb", SWITCH_OFF, "No little button? Ask a grown-up."),
 )
 

@@ -94,28 +94,3 @@ DOUBT_WORDS: dict[str, str] = {
 def what_to_check(doubt: Iterable[str]) -> str:
     """What to tell a player about a count with these reasons for doubt."""
     return " ".join(["Count the cards.", *(DOUBT_WORDS[reason] for reason in doubt if reason in DOUBT_WORDS)])
-
-
-ADVICE = {
-    Code.BAD_REQUEST: "That is no request. Send help for the list.",
-    Code.BUSY: "Another job is running. Wait for it to end, or send stop.",
-    Code.LID_OPEN: "The lid is open. Close it and try again.",
-    Code.JAM: "A card is stuck in the beam. Pull it out; if there is none, check the sensor's aim.",
-    Code.EMPTY: "Out of cards. Reload the hopper; if it has cards, check for a slipping roller or a dead sensor.",
-    Code.STOPPED: "Stopped on request.",
-    Code.TIMEOUT: "Nobody pressed the button in time. Ask again, or raise timeout.",
-    Code.INTERRUPTED: "The launcher was shut down or stalled. Count the cards, then ask again with a new id.",
-    Code.ID_REUSED: "That id belongs to a different request. Use a new one.",
-    Code.COOLING: "The motor has reached its time limit. Let it cool for a minute.",
-}
-NO_POWER = "Is the motor's switch on, and are its batteries good?"
-UNMOVED_ADVICE = {  # to the beam, a dead motor looks the same as these faults
-    Code.EMPTY: f"No card came. {NO_POWER} If the roller did turn, reload the hopper, or check for a slipping "
-    "roller or a dead sensor.",
-    Code.JAM: f"The beam stayed blocked. {NO_POWER} If the roller did turn, pull out the stuck card. If cards "
-    "came out, they overlap or the sensor is dead: run launcher calibrate to find out which.",
-}
-JAM_UNSEEN = (
-    "The beam stayed blocked, and no card was seen to pass. Pull out a stuck card. If cards did come out, they "
-    "overlap or the sensor is dead: run launcher calibrate to find out which."
-)

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from launcher.protocol import Id
-from launcher.protocol.codes import ADVICE, UNMOVED_ADVICE, Code, Doubt, Mode, State, WarningKind
+from launcher.protocol.codes import Code, Doubt, Mode, State, WarningKind
+from launcher.protocol.cures import WARNINGS, cure_for
 from launcher.protocol.requests import EventLevel, Origin, Request
 
 
@@ -27,12 +28,12 @@ class Error:
     """A refusal, or the reason why a job ended early."""
 
     code: Code
-    detail: str = ""  # said in place of the code's usual advice
+    detail: str = ""  # said in place of the code's usual cure
     moved: bool = True  # false for a jam or an empty hopper in which the beam never changed
 
     @property
     def message(self) -> str:
-        return self.detail or (ADVICE if self.moved else UNMOVED_ADVICE)[self.code]
+        return self.detail or cure_for(self.code, moved=self.moved).message
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +59,11 @@ class Outcome:
 class StatusWarning(NamedTuple):
     kind: WarningKind
     text: str
+
+
+def warning(kind: WarningKind, measured: str = "") -> StatusWarning:
+    """With its usual cure, and then a sentence on what was measured."""
+    return StatusWarning(kind, f"{WARNINGS[kind].message} {measured}".rstrip())
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -11,7 +11,7 @@ import pytest
 
 from launcher.commands.main import COMMANDS
 from launcher.config.odds import PROFILES
-from launcher.protocol.codes import ADVICE
+from launcher.protocol.cures import FAULTS
 from launcher.protocol.events import ProtocolEvent
 from launcher.protocol.parse import VERBS
 from launcher.protocol.replies import Outcome, StatusReport
@@ -61,7 +61,7 @@ def test_every_command_verb_and_error_code_has_its_place():
     for page, names in (
         ("README.md", COMMANDS),
         ("docs/protocol.md", VERBS),
-        ("docs/troubleshooting.md", ADVICE),
+        ("docs/troubleshooting.md", FAULTS),
     ):
         assert [name for name in names if not re.search(rf"^\|.*`{name}\b", read(page), re.MULTILINE)] == []
 

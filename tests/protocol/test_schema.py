@@ -8,7 +8,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from launcher.daemon.transports.mqtt.home_assistant import STATES
-from launcher.protocol.codes import ADVICE
+from launcher.protocol.cures import FAULTS
 from launcher.protocol.parse import VERBS, parse
 from launcher.protocol.requests import Request
 from launcher.testing import Rig
@@ -100,7 +100,7 @@ def traffic():
 
 def test_the_schema_is_a_schema():
     Draft202012Validator.check_schema(SCHEMA)
-    assert set(DEFS["code"]["enum"]) == set(ADVICE)
+    assert set(DEFS["code"]["enum"]) == set(FAULTS)
     assert DEFS["state"]["enum"] == STATES
 
 
@@ -112,7 +112,7 @@ def test_real_traffic_fits_and_covers_it(traffic):
         return {message[key] for message in traffic if message["type"] == kind and key in message}
 
     assert seen("ok", "cmd") == set(VERBS)
-    assert seen("error", "code") == set(ADVICE) - {"interrupted"}  # which takes a process: see below
+    assert seen("error", "code") == set(FAULTS) - {"interrupted"}  # which takes a process: see below
     assert seen("event", "name") == {case["properties"]["name"]["const"] for case in DEFS["event"]["oneOf"]}
     assert seen("event", "state") == set(DEFS["state"]["enum"])
     assert set(DEFS["outcome"]["properties"]) <= {key for message in traffic for key in message}

@@ -16,13 +16,14 @@ from launcher.config.paths import SYSTEM_SOCKET, socket_candidates
 from launcher.daemon.pins import PinError
 from launcher.daemon.pins.backends import open_factory
 from launcher.daemon.trace.reader import BadTrace, Trace
-from launcher.protocol.codes import ADVICE, NO_POWER, Code, State
+from launcher.protocol.codes import State
+from launcher.protocol.cures import CHECK_POWER, FAULTS
 
 Confirm = Callable[[str], bool]
 STATE_CURES: dict[str, str] = {
-    State.JAM: f"{ADVICE[Code.JAM]} {NO_POWER}",
-    State.EMPTY: f"{ADVICE[Code.EMPTY]} {NO_POWER}",
-    State.LID_OPEN: "Close the lid. If it is closed, check the switch's wires and lid.closed.",
+    State.JAM: f"{FAULTS[State.JAM].message} {CHECK_POWER}",
+    State.EMPTY: f"{FAULTS[State.EMPTY].message} {CHECK_POWER}",
+    State.LID_OPEN: FAULTS[State.LID_OPEN].message,
 }
 
 

@@ -13,12 +13,7 @@ from launcher.game import Deal, Press, Round
 REMIND = 0.5  # seconds before asking why a launch has not ended
 MAX_MENDS = 5  # of a simulated launcher, with no card in between
 MAX_BLANKS = 500  # in a row: beyond any odds that can fire, and bots would press for ever
-
-_CURES = {
-    "empty": "Put the cards back in the launcher, in any order, and close it.",
-    "jam": "Take the stuck card out, and close the launcher.",
-    "lid_open": "Close the lid.",
-}
+_MENDABLE = ("empty", "jam", "lid_open")  # on a simulated launcher
 
 
 def _launches(asked: Press | Deal, outcome: Outcome) -> list[tuple[int, int]]:
@@ -143,7 +138,7 @@ class Draws:
     def _recover(self, trouble: LauncherError) -> None:
         if trouble.code in ("busy", "cooling"):
             self._wait(trouble.code)
-        elif self.simulated and trouble.code in _CURES:
+        elif self.simulated and trouble.code in _MENDABLE:
             self._mend(trouble)
         else:
             self._ask_for_help(trouble)
@@ -172,13 +167,13 @@ class Draws:
 
     def _ask_for_help(self, trouble: LauncherError) -> None:
         self._screen.warn(trouble.message)
-        cure = _CURES.get(trouble.code, "The match is waiting.")
-        if not trouble.moved:
-            cure = f"Check the motor's switch and the batteries. If they are fine: {cure}"
-        elif trouble.code == "unknown":
-            cure = "That launch does not count, and will be made again."
+        next_step = "The match is waiting."
+        if trouble.code == "unknown":
+            next_step = "That launch does not count, and will be made again."
+        elif trouble.code == "empty":
+            next_step = "The cards may go back in any order."
         try:
-            self._screen.confirm(f"{cure} Stand clear, then Enter (or quit)")
+            self._screen.confirm(f"{next_step} Stand clear, then Enter (or quit)")
         except EOFError:
             if isinstance(trouble, Unreachable):
                 raise trouble from None

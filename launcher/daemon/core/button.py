@@ -9,15 +9,12 @@ from launcher.daemon.core.job import Job
 from launcher.daemon.core.switch import Switch
 from launcher.protocol.codes import WarningKind
 from launcher.protocol.events import Pressed, ProtocolEvent, Released
-from launcher.protocol.replies import StatusWarning
+from launcher.protocol.replies import StatusWarning, warning
 
 QUEUED_PRESSES = 3
 STALE = 1.0  # a press or a release that reaches us later than this was made while we were frozen
 LONGEST_ODDS_HOLD = 10.0  # an open launcher whose button is down for longer has something lying on it
-NOISY_BUTTON = StatusWarning(
-    WarningKind.NOISY_BUTTON,
-    "The button's line is noisy. Look for a loose wire, and keep it away from the motor's wires.",
-)
+NOISY_BUTTON = warning(WarningKind.NOISY_BUTTON)
 
 
 class Press(NamedTuple):

@@ -5,7 +5,8 @@ from dataclasses import replace
 from launcher.daemon.core.counting.doubt import doubts
 from launcher.daemon.core.counting.launch import Launch
 from launcher.daemon.core.messages import Totals
-from launcher.protocol.codes import JAM_UNSEEN, Code, Doubt, State
+from launcher.protocol.codes import Code, Doubt, State
+from launcher.protocol.cures import UNSEEN_JAM
 from launcher.protocol.replies import Error
 
 LASTING_FAULTS = {Code.JAM: State.JAM, Code.EMPTY: State.EMPTY}
@@ -61,7 +62,7 @@ class Tally:
 
 def _error(launch: Launch) -> Error | None:
     if launch.fault is Code.JAM and launch.saw_change and not launch.cards:
-        return Error(Code.JAM, JAM_UNSEEN)
+        return Error(Code.JAM, UNSEEN_JAM.message)
     if launch.fault in LASTING_FAULTS:
         return Error(launch.fault, moved=launch.saw_change)
     return Error(launch.fault) if launch.fault else None

@@ -83,7 +83,7 @@ def test_an_empty_launcher_waits_for_a_reload_and_deals_what_is_missing(launcher
     launcher_daemon.fix_odds(5)
     with playing(launcher_daemon, lambda: launcher_daemon.load(50)) as game:
         assert game.draw() == 5 == launcher_daemon.cards_out
-        assert "Put the cards back" in game.said
+        assert "Load more cards" in game.said
 
 
 def test_a_jam_waits_for_a_person_and_deals_what_is_missing(launcher_daemon):

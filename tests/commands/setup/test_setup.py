@@ -126,7 +126,7 @@ def test_a_bad_answer_is_explained_and_asked_again(bench):
     ("mishap", "says"),
     [
         (lambda sim: sim.roller.refill(0), "No card reached the beam"),
-        (lambda sim: sim.roller.snag(1, in_beam=True, holds=float("inf")), "Pull out a stuck card"),
+        (lambda sim: sim.roller.snag(1, in_beam=True, holds=float("inf")), "Pull out the card"),
     ],
 )
 def test_a_motor_that_is_not_proved_is_a_failure_with_a_cure(bench, mishap, says):

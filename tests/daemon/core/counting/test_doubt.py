@@ -8,7 +8,8 @@ from launcher.daemon.core.counting.beam import Change
 from launcher.daemon.core.counting.counter import Counter
 from launcher.daemon.core.counting.feed_warnings import RESTLESS
 from launcher.daemon.core.messages import Memory, Totals
-from launcher.protocol.codes import JAM_UNSEEN, Code
+from launcher.protocol.codes import Code
+from launcher.protocol.cures import UNSEEN_JAM
 from launcher.protocol.events import CardOut
 from launcher.protocol.requests import Stop
 from tests.support.bare_core import CALIBRATED, Core
@@ -60,7 +61,7 @@ def test_a_jam_may_be_cards_that_overlap(cards):
     core.wait(0.05)
     core.edge("beam", True)
     assert core.finish() == (cards, Code.JAM, True)
-    assert (core.answer.error.detail == JAM_UNSEEN) == (not cards)
+    assert (core.answer.error.detail == UNSEEN_JAM.message) == (not cards)
 
 
 @pytest.mark.parametrize(
