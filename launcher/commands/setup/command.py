@@ -1,5 +1,4 @@
 import argparse
-from contextlib import nullcontext
 from dataclasses import replace
 
 from launcher.commands.setup.finish import finish
@@ -47,6 +46,8 @@ def run(args: argparse.Namespace) -> int:
                 "This launcher is simulated, and not wired as in the diagram. Take the default pins, or name your own."
             )
         setup.run(simulate)
+        if not args.yes:
+            setup.offer_game_mode()
         _show(prompter, setup)
         if not may_save(args, prompter, "these settings", exists=file.exists):
             raise CurableError("Nothing was saved. Run launcher setup again when you are ready.")
@@ -55,10 +56,7 @@ def run(args: argparse.Namespace) -> int:
     if setup.failures:
         return 1
     status = _next_step(args, prompter, setup, file)
-    is_the_services = not args.sim and service.owns(file.path)
-    if setup.may_offer_game_mode and not args.yes:  # after the questions that a script may expect
-        _offer_game_mode(prompter, file, is_the_services)
-    if is_the_services:
+    if not args.sim and service.owns(file.path):
         finish(prompter, setup.config)
     return status
 
@@ -73,14 +71,6 @@ def _next_step(args: argparse.Namespace, prompter: Prompter, setup: Setup, file:
             return _calibrate(args)
         print(f"Next: {command_line('calibrate', args, file.path)}")
     return 0
-
-
-def _offer_game_mode(prompter: Prompter, file: ConfigFile, is_the_services: bool) -> None:
-    prompter.say("In game mode a press winds up first, missing cards are made up, and a hold deals.")
-    if prompter.offer("Switch on game mode?"):
-        with service.paused(lambda _: True) if is_the_services else nullcontext():
-            file.save({"button.mode": "game"})
-        print(f"Saved {file.path}")
 
 
 def _show(prompter: Prompter, setup: Setup) -> None:

@@ -35,10 +35,9 @@ class Setup:
         self._prompter = prompter
         self._before = file.config
         self._stated = file.stated()
-        is_new = self._stated.keys() <= {"version"}
-        self.may_offer_game_mode = not is_new and "button.mode" not in self._stated
-        if is_new:
-            self.config = replace(self.config, button=replace(self.config.button, mode="game"))
+        self._is_new = self._stated.keys() <= {"version"}
+        if self._is_new:
+            self._use_game_mode()
 
     def run(self, simulate: Callable[[Config], "Simulator"] | None) -> None:
         """Every pin is free again when this ends. For a rehearsal, `simulate` is given the named outputs."""
@@ -66,6 +65,16 @@ class Setup:
             except (Stuck, PinError) as problem:
                 self.failures.append(str(problem))
 
+    def offer_game_mode(self) -> None:
+        """For a working launcher whose config names no mode. A new one has game mode already."""
+        if self._is_new or self.failures or "button.mode" in self._stated:
+            return
+        self._prompter.say(
+            "In game mode a press winds up first, missing cards are made up, and a hold deals."
+        )
+        if self._prompter.offer("Switch on game mode?"):
+            self._use_game_mode()
+
     def changes(self) -> KeyChanges:
         new, before = self.config, {key: value for key, _, value in walk(self._before)}
         changes = {
@@ -83,6 +92,9 @@ class Setup:
                 value = getattr(new.timing, spec.name)
                 changes[f"timing.{spec.name}"] = None if value == spec.default else value
         return changes
+
+    def _use_game_mode(self) -> None:
+        self.config = replace(self.config, button=replace(self.config.button, mode="game"))
 
     def _find_inputs(self, bench: Bench, spared: Mapping[int, str], only_sensor: bool) -> bool:
         prompter, config = self._prompter, self.config

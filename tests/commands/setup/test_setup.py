@@ -354,12 +354,11 @@ def test_a_new_build_gets_game_mode_and_keeps_its_button_keys_next_time(bench):
     assert (button.mode, button.hand, "game mode" in bench.shown) == ("plain", 5, False)
 
 
-@pytest.mark.parametrize(("last", "mode"), [("", "plain"), ("\n", "plain"), ("y\n", "game")])
-def test_an_old_build_is_offered_game_mode_after_the_released_questions(bench, last, mode):
+@pytest.mark.parametrize(("answer", "mode"), [("\n", "plain"), ("y\n", "game")])
+def test_a_config_with_no_mode_is_offered_game_mode(bench, answer, mode):
     bench.run()
     bench.path.write_text(bench.path.read_text().replace('mode = "game"', ""))
-    assert bench.run(typed=DEFAULTS + "y\n\ny\nn\n" + last) == 0
-    assert 0 < bench.shown.find("[Y/n] n Next:") < bench.shown.find("Switch on game mode?")
+    assert bench.run(typed=DEFAULTS + "y\n\n" + answer + "y\nn\n") == 0
     assert configs.load(bench.path).button.mode == mode
 
 
