@@ -1,3 +1,5 @@
+"""`launcher check` validates the config, and prints every setting."""
+
 import argparse
 import json
 import sys

@@ -1,3 +1,5 @@
+"""`launcher history` lists the journal's launches, with the traces of their faults."""
+
 import argparse
 import json
 import shlex

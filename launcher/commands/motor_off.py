@@ -1,3 +1,5 @@
+"""`launcher motor-off` drives the outputs low, even if the daemon is dead or the config is broken."""
+
 import argparse
 import time
 from contextlib import suppress

@@ -1,3 +1,5 @@
+"""`launcher odds` charts what a press throws."""
+
 import argparse
 import json
 

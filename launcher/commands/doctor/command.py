@@ -1,3 +1,5 @@
+"""Runs the checks, and prints each finding with its cure."""
+
 import argparse
 import json
 import os

@@ -1,3 +1,5 @@
+"""Decides which services are wanted, and carries out the installer's steps."""
+
 import argparse
 import os
 import pwd

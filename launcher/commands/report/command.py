@@ -1,3 +1,5 @@
+"""Writes the report where it was asked for."""
+
 import argparse
 from pathlib import Path
 

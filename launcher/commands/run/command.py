@@ -1,3 +1,5 @@
+"""Starts the daemon on real or simulated hardware."""
+
 import argparse
 from contextlib import ExitStack
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""Feeds the daemon's events to the picture, and keeps it on the screen."""
+
 import argparse
 import shutil
 import time

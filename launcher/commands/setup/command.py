@@ -1,3 +1,5 @@
+"""Runs the steps, shows the result, and saves it if the maker agrees."""
+
 import argparse
 from dataclasses import replace
 

@@ -1,3 +1,5 @@
+"""Picks a trace, prints and draws it, and says whether its replay agrees."""
+
 import argparse
 import io
 import os
