@@ -235,7 +235,7 @@ def test_when_the_beam_miscounts_moving_cards_it_offers_timed_launches(bench, mi
 def test_a_lower_speed_is_tried_before_it_is_saved(bench):
     bench.path.parent.mkdir()
     bench.path.write_text("[timing]\ncard_time = 0.1\n")
-    assert bench.run(typed=DEFAULTS + "y\n0.1\n80%\n\ny\n") == 0
+    assert bench.run(typed=DEFAULTS + "y\n0.1\n80%\n\n\ny\n") == 0
     assert "must be a number from 0.2 to 1" in bench.shown
     assert bench.shown.count("The beam counted") == 2
     config = configs.load(bench.path)
@@ -281,7 +281,8 @@ def test_a_second_run_keeps_the_rest_and_drops_what_no_longer_fits(bench):
         '[timing]\nsettle = 0.2\n[safety]\nremote = "button"\n[sim]\ncards = 112\n'
     )
     before = bench.path.read_text()
-    assert bench.run(typed=DEFAULTS + "y\n\n\n") == 1  # a simulation replaces a file only on a typed yes
+    assert bench.run(typed=DEFAULTS + "y\n\n\n\n") == 1  # a simulation replaces a file only on a typed yes
+    assert "Run launcher setup again when you are ready" in bench.shown
     assert bench.path.read_text() == before
     assert bench.run() == 0
     config = configs.load(bench.path)
