@@ -82,7 +82,8 @@ def add_docs(tree: Path, made_at: int) -> None:
     programs = shutil.ignore_patterns("*.py", "__pycache__")
     for folder in "docs", "hardware":
         shutil.copytree(ROOT / folder, docs / folder, ignore=programs, copy_function=shutil.copyfile)
-    put(docs / "README.md", (ROOT / "README.md").read_text("utf-8"))
+    for name in "README.md", "CHANGELOG.md":
+        put(docs / name, (ROOT / name).read_text("utf-8"))
     put(
         docs / "changelog.gz",
         f"{NAME} ({__version__}) stable; urgency=medium\n\n  * See CHANGELOG.md.\n\n"
