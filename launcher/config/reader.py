@@ -14,6 +14,7 @@ from launcher.config.values import ConfigError
 SECRET_KEYS = ("mqtt.host", "mqtt.username", "mqtt.password", "mqtt.password_file")
 # Said in place of its path, where the password may have been typed.
 PASSWORD_FILE = "the file that mqtt.password_file names"
+IGNORED_KEYS = ("timing.settle",)  # calibration once wrote it, and such a file must still open
 BARE_KEY = re.compile(r"[\w .]*")
 
 Section = TypeVar("Section")
@@ -65,6 +66,8 @@ def read_section(defaults: Section, given: Any, prefix: str, folder: Path = Path
     specs = {spec.name: spec for spec in fields(defaults)}
     found = {}
     for name, value in _lowered(given, prefix).items():
+        if prefix + name in IGNORED_KEYS:
+            continue
         if name not in specs:
             shown = (
                 repr(prefix + name) if BARE_KEY.fullmatch(name) else f"in [{prefix[:-1] or 'the top level'}]"

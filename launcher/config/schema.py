@@ -142,11 +142,6 @@ class Timing:
         v.number(0.05, 1.4),
         "Seconds without a change in the beam before the motor stops to retry.",
     )
-    settle: float | None = key(
-        None,
-        v.number(0.03, 1),
-        "Makes [the wait for rest](counting.md#the-wait-for-rest) last at least this many seconds.",
-    )
     card_time: float | None = key(None, v.number(0.005, 2), "Seconds from one card to the next.")
     break_time: float | None = key(None, v.number(0.002, 2), "Seconds that a card blocks the beam.")
     spin_up: float | None = key(
@@ -322,7 +317,6 @@ class Config:
             counted=self.counter.pin is not None,
             blocked=self.counter.blocked,
             patience=timing.patience,
-            settle=timing.settle or 0.0,
             calibrated_speed=timing.speed if self._speed_has_changed else 0.0,
             card_time=(timing.card_time or 0.0) * timing.speed / self.motor.speed,
             break_time=timing.break_time or 0.0,

@@ -13,7 +13,6 @@ class Settings:
     counted: bool = True  # there is a sensor
     blocked: str = "low"  # the sensor's level while a card is in the beam
     patience: float = 0.6
-    settle: float = 0.0
     # What calibration found; 0 for what it did not.
     calibrated_speed: float = 0.0  # 0 if that was `speed`
     card_time: float = 0.0  # scaled to `speed`

@@ -5,7 +5,8 @@ import pytest
 from gpiozero.pins.mock import MockFactory
 
 from launcher.commands.main import main
-from launcher.config import find, load, paths, values
+from launcher.config import Config, find, load, paths, values
+from launcher.config.reader import from_document
 from launcher.config.schema import Config
 from launcher.config.toml_file import read_text
 
@@ -216,3 +217,7 @@ def test_a_key_of_endless_dots_is_refused_in_little_memory(site, text):
 def test_a_pasted_space_beside_a_key_changes_no_password(file):
     file.write_text('[mqtt]\nusername\u00a0= \u201cme\u201d\npassword = "Ben\u2019s\u00a0own"', "utf-8")
     assert (load(file).mqtt.username, load(file).mqtt.password) == ("me", "Ben\u2019s\u00a0own")
+
+
+def test_a_file_with_timing_settle_opens_as_if_it_had_none():
+    assert from_document({"timing": {"Settle": 0.5}}) == Config()

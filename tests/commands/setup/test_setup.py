@@ -278,7 +278,7 @@ def test_a_second_run_keeps_the_rest_and_drops_what_no_longer_fits(bench):
     bench.path.parent.mkdir()
     bench.path.write_text(
         '# den\nname = "den"\n[motor]\nforward = 9 # grey wire\nbackward = false\nstandby = 10\n'
-        '[timing]\nsettle = 0.2\n[safety]\nremote = "button"\n[sim]\ncards = 112\n'
+        '[timing]\ncard_time = 0.7\n[safety]\nremote = "button"\n[sim]\ncards = 112\n'
     )
     before = bench.path.read_text()
     assert bench.run(typed=DEFAULTS + "y\n\n\n\n") == 1  # a simulation replaces a file only on a typed yes
@@ -286,7 +286,8 @@ def test_a_second_run_keeps_the_rest_and_drops_what_no_longer_fits(bench):
     assert bench.path.read_text() == before
     assert bench.run() == 0
     config = configs.load(bench.path)
-    assert (config.name, config.timing.settle, config.motor) == ("den", None, ODD_BUILD.motor)
+    assert (config.name, config.motor) == ("den", ODD_BUILD.motor)
+    assert config.timing.card_time != 0.7
     assert bench.path.read_text().startswith('# den\nname = "den"\n[motor]\nforward = 21 # grey wire\n')
 
 

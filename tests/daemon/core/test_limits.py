@@ -7,7 +7,7 @@ import pytest
 
 from launcher.daemon.core.counting.feed_warnings import EXTRA_CARDS
 from launcher.daemon.core.messages import Drive, Lapse, Tick
-from launcher.daemon.core.pin_changes import Driven, MotorState
+from launcher.daemon.core.pin_changes import Driven, Edge, MotorState
 from launcher.protocol.codes import Code
 from launcher.protocol.events import CardOut
 from launcher.protocol.requests import Load, Stop
@@ -154,9 +154,15 @@ def test_with_nothing_learned_it_cuts_at_the_last_card_and_waits_for_the_heavies
     assert_rests_between_runs(core, h_bridge)
 
 
-def test_the_brake_is_held_for_280_ms_at_most_and_settle_is_waited_for():
-    core = Core(settle=0.5)
-    core.throw()
+def test_the_brake_is_held_for_280_ms_at_most_however_long_the_wait_for_rest():
+    core = Core()
+    core.deal()
+    core.wait(0.1)
+    core.ask(Stop)
+    for n in range(20):  # the roller is still turning
+        core.give(Edge("beam", n % 2 == 0, core.now))
+        core.wait(0.04)
+    core.wait(3)
     assert (lasted(core, "brake")[0] <= 280, core.answered_at - core.motors[1][0] >= 500) == (True, True)
 
 

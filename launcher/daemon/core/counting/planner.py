@@ -136,7 +136,7 @@ def plan(
 def wait_for_rest(settings: Settings, motion: Motion, velocity: float) -> float:
     """Seconds from a cut at this velocity. What is learned can only lengthen it: an uneven feed hides a long coast."""
     slowest = SLOWEST_BRAKE if settings.h_bridge else SLOWEST_COAST
-    return max(slowest, motion.time_to_rest(velocity) + WATCH, settings.settle)
+    return max(slowest, motion.time_to_rest(velocity) + WATCH)
 
 
 def _blind_cards(cards_left: int) -> float:

@@ -92,7 +92,7 @@ def test_an_h_bridge_is_exact_with_no_calibration(law, coasts):
 def test_a_transistor_is_exact_with_the_three_timings_that_the_first_release_saved():
     def as_saved(toy):
         times = {"card_time": 1 / toy.speed, "break_time": toy.shadow / toy.speed, "coast_time": toy.coast}
-        return Settings(h_bridge=False, patience=0.25, settle=1.5 * toy.coast + 0.04, **times)
+        return Settings(h_bridge=False, patience=0.25, **times)
 
     inexact, uncertain = shares(linear, (25, 30), (0.08, 0.1), as_saved)
     assert (inexact, uncertain <= 0.01) == (0, True)
