@@ -42,7 +42,7 @@ class Dispatcher:
     @property
     def deadline(self) -> float:
         """When `tick` is next due, on the machine's clock."""
-        if self.exchange.has_requests and not self.machine.holding_back:
+        if self.exchange.has_requests and not self.machine.waiting_for_edge:
             return -inf
         return min(self.machine.deadline, self._pin_events.deadline)
 

@@ -1,4 +1,4 @@
-"""The controller on its pins. The daemon, the test rig and the bring-up tools all run exactly this."""
+"""The controller on its pins. The daemon, the test rig and `launcher setup` all run exactly this."""
 
 import time
 from collections import deque
@@ -52,7 +52,7 @@ class Machine:
         self._wake = wake
         self._posted: deque[Input] = deque()
         self._driving = False
-        self._tick_at = self.controller.deadline
+        self._controller_due = self.controller.deadline
         self._ticked_at = time.monotonic()
 
     @property
@@ -62,14 +62,14 @@ class Machine:
         return job.number if job and not self.controller.waiting else None
 
     @property
-    def holding_back(self) -> bool:
+    def waiting_for_edge(self) -> bool:
         """A pin's level shows that an edge is late or lost. Only a running motor can't wait for it."""
         return not self._driving and self.sensors.deadline < inf
 
     @property
     def brake_may_be_due(self) -> bool:
         """The power is cut by a timer, once a gap has lasted long enough or ahead of the last card."""
-        return self._driving and self.now() >= self._tick_at
+        return self._driving and self.now() >= self._controller_due
 
     @property
     def deadline(self) -> float:
@@ -79,28 +79,26 @@ class Machine:
             return -inf
         # These reads also keep the loop from sleeping so long that it would seem to have been frozen.
         next_read = sensors.next_read if self.running_job else inf
-        core = -inf if self._posted or sensors.has_button_edges else self._tick_at
+        controller = -inf if self._posted or sensors.has_button_edges else self._controller_due
         timers = (sensors.deadline, self.indicators.deadline, self._motor.deadline)
-        return min(inf if self.holding_back else core, next_read, *timers)
+        return min(inf if self.waiting_for_edge else controller, next_read, *timers)
 
     def tick(self) -> None:
-        """Do all that is due."""
-        before, self._ticked_at = self._ticked_at, time.monotonic()
+        """Do all that is due: first whatever can stop the motor, then whatever can start it."""
         job = self.running_job
-        if job and self._ticked_at - before > RENEW + self.hardware.max_stall:
-            self.step(Lapse(job))  # we were frozen, so that job must not go on
-        if self._motor.deadline < inf:
-            if self._ticked_at < self._motor.deadline:  # not yet due, so an edge can brake first
-                self._take_edges()
-            self.tick_motor()
+        self._end_job_if_frozen(job)
+        self._run_motor_timer()
+
         self.sensors.tick(self.now())
         now = self._take_edges()
         if job:
-            self.sensors.read_again(now)
-        if now >= self._tick_at and self.may_start():
+            self.sensors.read_again(now)  # in case an edge of the lid or the beam was lost
+
+        if now >= self._controller_due and self.may_start():
             self._step(Tick(), now)
         while self._posted and self.may_start():
             self.step(self._posted.popleft())
+
         self._take_motor_changes()
         self.indicators.tick(now)
 
@@ -110,8 +108,8 @@ class Machine:
         It is open when the controller knows the true levels of the lid and the beam. If not, `tick` will tell it.
         """
         self.sensors.read_again(self.now(), at_once=not self._driving)
-        # A late event may come between the two tests. It ends the hold-back by queueing an edge, so edges go last.
-        return not (self.holding_back or self.sensors.has_edges)
+        # A late event may come between the two tests. It ends the wait by queueing an edge, so edges go last.
+        return not (self.waiting_for_edge or self.sensors.has_edges)
 
     def step(self, given: Input) -> None:
         self._step(given, self.now())
@@ -128,6 +126,20 @@ class Machine:
             self.step(lapse)
             if not self._motor.alive:
                 self.step(Shutdown())
+
+    def _end_job_if_frozen(self, job: int | None) -> None:
+        """After a pause that outlasted the motor's lease, nobody expects the job to go on."""
+        before, self._ticked_at = self._ticked_at, time.monotonic()
+        if job and self._ticked_at - before > RENEW + self.hardware.max_stall:
+            self.step(Lapse(job))
+
+    def _run_motor_timer(self) -> None:
+        """It renews the lease, and pulses a slowed motor. Unless it is due, an edge that may brake goes first."""
+        if self._motor.deadline == inf:
+            return
+        if self._ticked_at < self._motor.deadline:
+            self._take_edges()
+        self.tick_motor()
 
     def _status(self) -> Fields:
         """As much of it as the indicators need."""
@@ -168,6 +180,6 @@ class Machine:
                 case _:
                     self.indicators.show(output, self.controller.state, now)
                     self._send(output)
-        self._tick_at = self.controller.deadline
+        self._controller_due = self.controller.deadline
         for observe in self.observers:
             observe(now, given, outputs)

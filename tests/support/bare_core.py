@@ -60,11 +60,11 @@ class Core:
                 case Reply():
                     self.answered_at = round(self.now * 1000)
 
-    def ask(self, verb, **terms):
-        self.give(verb(origin=ORIGIN, **terms))
+    def ask(self, verb, **arguments):
+        self.give(verb(origin=ORIGIN, **arguments))
 
-    def deal(self, count=1, **terms):
-        self.ask(DealCards, count=count, **terms)
+    def deal(self, count=1, **arguments):
+        self.ask(DealCards, count=count, **arguments)
 
     def wait(self, seconds, until=lambda: False):
         ends = self.now + seconds
@@ -103,9 +103,9 @@ class Core:
             self.hold("beam", True, length)
             self.hold("beam", False, every - length)
 
-    def throw(self, cards=1, **terms):
+    def throw(self, cards=1, **arguments):
         """A deal that goes well."""
-        self.deal(cards, **terms)
+        self.deal(cards, **arguments)
         for _ in range(cards):
             self.card()
         return self.finish()

@@ -21,7 +21,7 @@ from launcher.daemon.core.job import (
     SavingId,
     WindingUp,
     id_key,
-    unbegun,
+    outcome_before_start,
 )
 from launcher.daemon.core.ledger import DISK_WAIT, Ledger
 from launcher.daemon.core.messages import (
@@ -402,9 +402,9 @@ class Controller:
         if key in self._ledger.tickets:
             return self._ledger.repeat(request, self._now)
         if request.expires is not None and not 0 <= request.expires - self._now <= MAX_EXPIRY:
-            return unbegun(request, EXPIRED)
+            return outcome_before_start(request, EXPIRED)
         if self._closing:
-            return unbegun(request, Error(Code.INTERRUPTED))
+            return outcome_before_start(request, Error(Code.INTERRUPTED))
         if self._lid.active:
             return Error(Code.LID_OPEN)
         if job:
@@ -497,7 +497,9 @@ class Controller:
         job.phase, job.idle_since = Due(), self._now
         job.presses.append(cards)
         job.doubt = in_order([*job.doubt, *doubt])
-        launch = replace(self._launched(job, cards, wanted), doubt=doubt, blanks=self._tally.blanks)
+        launch = replace(
+            self._launched(job, cards, wanted), doubt=doubt, blanks=self._tally.presses_without_cards
+        )
         if error:
             launch = replace(launch, code=error.code, moved=error.moved)
         self._out.append(launch)

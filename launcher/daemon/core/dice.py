@@ -14,7 +14,7 @@ class Dice:
 
     def __init__(self, rng: Random) -> None:
         self._rng = rng
-        self._zeros = 0  # draws in a row, for `max_blanks`
+        self._blanks_drawn = 0  # in a row. A draw of cards ends the run, even if they then jam.
         self.fixed: deque[int] = deque()  # draws that a test wants next
         # Wind-ups have dice of their own, so that a seed draws the same cards in both modes.
         self._windup_rng = Random(repr(rng.getstate()))
@@ -29,8 +29,8 @@ class Dice:
     def draw(self, odds: Odds) -> int:
         if self.fixed:
             return self.fixed.popleft()
-        must_fire = odds.max_blanks is not None and self._zeros >= odds.max_blanks
+        must_fire = odds.max_blanks is not None and self._blanks_drawn >= odds.max_blanks
         table = {cards: weight for cards, weight in odds.weights.items() if cards or not must_fire}
         [cards] = self._rng.choices(list(table), list(table.values()))
-        self._zeros = 0 if cards else self._zeros + 1
+        self._blanks_drawn = 0 if cards else self._blanks_drawn + 1
         return cards

@@ -18,13 +18,13 @@ def id_key(id: Id | None) -> str | None:
     return None if id is None else str(id)
 
 
-def terms(request: Hit | DealCards) -> str:
+def arguments_text(request: Hit | DealCards) -> str:
     """The arguments that a repeat must match. The journal stores this text, so its form is fixed."""
     amount = request.count if isinstance(request, DealCards) else request.until or request.times
     return f"{request.verb} {amount} by={request.by or '-'} timeout={request.timeout:g}"
 
 
-def unbegun(request: Hit | DealCards, error: Error) -> Outcome:
+def outcome_before_start(request: Hit | DealCards, error: Error) -> Outcome:
     """The outcome of a job that has ended before it began."""
     if isinstance(request, DealCards):
         return Outcome(0, request.count, None, error, owed=request.count, presses_left=0)
@@ -55,9 +55,8 @@ class WindingUp:
     """Game mode's suspense. The odds are asked only once it is over, so that nothing can give the draw away."""
 
     deadline: float
-    over: bool = (
-        False  # only a tick or a press says so: the machine holds those back while the lid is in doubt
-    )
+    # Only a tick or a press sets this, as the machine holds those back while the lid is in doubt.
+    over: bool = False
 
 
 @dataclass(slots=True)
@@ -130,7 +129,7 @@ class Job:
 
     def join(self, repeat: Hit | DealCards) -> Error | None:
         """Have a request with this job's id wait for its reply. Return the refusal if it can't."""
-        if terms(repeat) != terms(self.request):
+        if arguments_text(repeat) != arguments_text(self.request):
             return Error(Code.ID_REUSED)
         if len(self.repeats) >= MAX_REPEATS:
             return Error(Code.BUSY)
@@ -163,4 +162,4 @@ class Job:
         """Until the job ends, its ticket holds the outcome that would be true after a crash."""
         if self.key is None:
             return None
-        return Ticket(self.key, terms(self.request), outcome or self.outcome_after_crash())
+        return Ticket(self.key, arguments_text(self.request), outcome or self.outcome_after_crash())

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from math import inf
 
-from launcher.daemon.core.job import id_key, terms, unbegun
+from launcher.daemon.core.job import arguments_text, id_key, outcome_before_start
 from launcher.daemon.core.messages import Memory, Saved, Ticket
 from launcher.protocol.codes import Code
 from launcher.protocol.replies import Error, Ok, Outcome, Reply, reply_to
@@ -29,7 +29,9 @@ class Tickets(dict[str, Ticket]):
         is_new = ticket.id not in self
         self[ticket.id] = ticket
         if is_new:
-            ids, room = (self._barred, KEPT_BARRED_IDS) if ticket.terms is None else (self._begun, KEPT_IDS)
+            ids, room = (
+                (self._barred, KEPT_BARRED_IDS) if ticket.arguments is None else (self._begun, KEPT_IDS)
+            )
             ids.append(ticket.id)
             if len(ids) > room:
                 del self[ids.popleft()]
@@ -71,9 +73,9 @@ class Ledger:
     def repeat(self, request: Hit | DealCards, now: float) -> Error | Outcome | None:
         """The answer to a request whose id has a ticket. None if it is held, so as not to overtake the first."""
         ticket = self.tickets[str(request.id)]
-        if ticket.terms is None:
-            return unbegun(request, Error(Code.STOPPED))
-        if ticket.terms != terms(request):
+        if ticket.arguments is None:
+            return outcome_before_start(request, Error(Code.STOPPED))
+        if ticket.arguments != arguments_text(request):
             return Error(Code.ID_REUSED)
         outcome = replace(ticket.outcome, replayed=True)
         if all(id_key(reply.id) != ticket.id for *_, reply in self._held):

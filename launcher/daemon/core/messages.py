@@ -15,7 +15,7 @@ class Ticket:
     """An id and the outcome that a repeat of it gets."""
 
     id: str
-    terms: str | None  # the request's arguments; None if `stop job=ID` came before any request with this id
+    arguments: str | None  # stored as `terms`; None if `stop job=ID` came before any request with this id
     outcome: Outcome
 
 

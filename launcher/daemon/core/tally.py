@@ -18,7 +18,7 @@ class Tally:
     def __init__(self, totals: Totals) -> None:
         self.totals = totals
         self.state = State.READY  # between jobs; or the jam or empty hopper that the last launch left
-        self.blanks = 0  # presses since a card last left. The odds go by `Dice`'s count, not by this.
+        self.presses_without_cards = 0  # in a row, by what the players saw: blanks and jams alike
         self._before_load = 0  # cards of this launch that had left when the hopper's count was set
         self._known_empty = False
 
@@ -55,9 +55,9 @@ class Tally:
         totals = self.totals
         self.totals = replace(totals, cards=totals.cards + cards, launches=totals.launches + 1)
         if cards:
-            self.blanks = 0
+            self.presses_without_cards = 0
         elif is_press:
-            self.blanks += 1
+            self.presses_without_cards += 1
 
 
 def _error(launch: Launch) -> Error | None:

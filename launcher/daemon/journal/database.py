@@ -151,7 +151,10 @@ def read_memory(path: Path) -> Memory:
         if any(type(n) is not int or n < 0 for n in (cards, launches, 0 if remaining is None else remaining)):
             raise Damaged("the totals are damaged")
         rows = db.execute("SELECT id, terms, reply FROM tickets ORDER BY n")
-        tickets = (Ticket(id, terms, read_outcome(from_text(reply, id, terms))) for id, terms, reply in rows)
+        tickets = (
+            Ticket(id, arguments, read_outcome(from_text(reply, id, arguments)))
+            for id, arguments, reply in rows
+        )
         return Memory(
             Totals(cards, launches, remaining),
             tuple(tickets),
@@ -193,7 +196,11 @@ def write(db: sqlite3.Connection, last: Save, tickets: Iterable[Ticket], launche
             )
         # An id that is already there keeps its number, so the numbers have no gaps to spoil the trimming.
         for ticket in tickets:
-            row = (ticket.terms, to_text(outcome_row(ticket.outcome), ticket.id, ticket.terms), ticket.id)
+            row = (
+                ticket.arguments,
+                to_text(outcome_row(ticket.outcome), ticket.id, ticket.arguments),
+                ticket.id,
+            )
             if not db.execute("UPDATE tickets SET terms = ?, reply = ? WHERE id = ?", row).rowcount:
                 added = db.execute("INSERT INTO tickets (terms, reply, id) VALUES (?, ?, ?)", row)
                 if (added.lastrowid or 0) % TRIM_EVERY == 0:

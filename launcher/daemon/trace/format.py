@@ -53,7 +53,7 @@ def header_line(start: Start, epoch: float, ids: Collection[str] | None = None, 
     """`epoch` is the Unix time at which the steps' clock read 0. With `ids`, only their tickets are stored."""
     memory, totals = start.memory, start.memory.totals
     tickets = [
-        {"id": ticket.id, "terms": ticket.terms, "reply": outcome_row(ticket.outcome)}
+        {"id": ticket.id, "terms": ticket.arguments, "reply": outcome_row(ticket.outcome)}
         for ticket in memory.tickets
         if ids is None or ticket.id in ids
     ]

@@ -23,9 +23,9 @@ def test_the_newest_thousand_are_kept(ledger):
 
 
 def test_barred_ids_and_those_of_jobs_do_not_push_each_other_out(ledger):
-    for kind, terms in ("ran", "hit"), ("barred", None), ("again", "hit"):
-        for n in range(KEPT_BARRED_IDS + 1 if terms is None else 500):
-            ledger.next_serial(0, Ticket(f"{kind}{n}", terms, None))
+    for kind, arguments in ("ran", "hit"), ("barred", None), ("again", "hit"):
+        for n in range(KEPT_BARRED_IDS + 1 if arguments is None else 500):
+            ledger.next_serial(0, Ticket(f"{kind}{n}", arguments, None))
     assert [id in ledger.tickets for id in ("ran0", "barred0", "barred1")] == [True, False, True]
 
 

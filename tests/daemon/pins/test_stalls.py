@@ -39,8 +39,8 @@ class Loop:
         lapse, self.lapse = self.lapse, None
         return lapse
 
-    def deal(self, **terms):
-        self.machine.step(DealCards(origin=Origin(Source.SOCKET), count=5, **terms))
+    def deal(self, **arguments):
+        self.machine.step(DealCards(origin=Origin(Source.SOCKET), count=5, **arguments))
         self.machine.tick()
 
     def turn_after(self, seconds):

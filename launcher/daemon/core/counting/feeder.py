@@ -21,9 +21,9 @@ from launcher.daemon.core.pin_changes import Driven, Edge, MotorState
 from launcher.protocol.codes import Code, Doubt
 
 TRIES = 3  # for each card
-DISTRUST = 3  # of launches that fail in a row, every third ignores a record that is not proven
+DISTRUST_EVERY = 3  # of launches that fail in a row, every third ignores a record that is not proven
 WELL_KNOWN = 0.05  # a pitch's error, for the gauge to take it
-LEARNERS = 4  # what was learned at this many speeds is kept until a restart
+SPEEDS_KEPT = 4  # what was learned at this many speeds is kept until a restart
 LONGEST_REVERSE = 0.5
 LONGEST_BRAKE = 0.28
 LONGEST_SETTLE = 2.0  # a beam that is still changing after this can't be believed
@@ -283,7 +283,9 @@ class Feeder:
         proven = learner.believed is not None and self._gauge.proven(
             learner.basis, learner.believed.figures.pitch
         )
-        distrust = self._failures % DISTRUST == DISTRUST - 1 and (bool(learner.calibration) or not proven)
+        distrust = self._failures % DISTRUST_EVERY == DISTRUST_EVERY - 1 and (
+            bool(learner.calibration) or not proven
+        )
         return planner.blind_figures(learner, saw_change=self.launch.saw_change, distrust=distrust)
 
     @property
@@ -401,30 +403,30 @@ class Feeder:
             launch.chances = learner.chances()
         launch.noisy |= self._settings.counted and counter.noisy
         # These two doubts say nothing against what the launch has taught, so they are added afterwards.
-        sound = not failed and set(doubts(launch)) <= {Doubt.PAIR}
+        trusted = not failed and set(doubts(launch)) <= {Doubt.PAIR}
         launch.unfamiliar = learner.seems_changed and launch.saw_change
         missed = learner.misses.missed
-        learner.end_launch(counter.cards, sound=sound, failed=failed or launch.noisy or launch.timed)
+        learner.end_launch(counter.cards, trusted=trusted, failed=failed or launch.noisy or launch.timed)
         if counter.maybe_inverted:
             # Only an empty hopper or a missed pick-up leaves the beam clear for long. And the first card of a
             # stack takes a whole gap to reach the beam, so anything shorter was a card that lay in it.
-            long_gap = launch.fault is Code.EMPTY or (sound and learner.misses.missed > missed)
-            lay_in_beam = sound and self._first_shadow and tracker.was_part_of_a_shadow(*self._first_shadow)
+            long_gap = launch.fault is Code.EMPTY or (trusted and learner.misses.missed > missed)
+            lay_in_beam = trusted and self._first_shadow and tracker.was_part_of_a_shadow(*self._first_shadow)
             counter.maybe_inverted = not (long_gap or lay_in_beam)
         launch.maybe_one_off = counter.maybe_one_off
         counter.end()
-        if sound and launch.cards and not learner.best.trial:
+        if trusted and launch.cards and not learner.best.trial:
             self._read_gauge()
         learner.confirmed &= not failed
         self._failures = self._failures + 1 if failed else 0 if launch.cards else self._failures
         self.launches_since_extra = (
-            0 if counter.cards > launch.wanted and sound else self.launches_since_extra + 1
+            0 if counter.cards > launch.wanted and trusted else self.launches_since_extra + 1
         )
         if launch.timed or failed:
             tracker.forget_place()
         elif launch.fault is Code.LID_OPEN:
             tracker.disturbed()
-        if not sound:
+        if not trusted:
             tracker.reckon_margin()
 
     # What is kept for each speed
@@ -432,7 +434,7 @@ class Feeder:
     def _learn_at(self, speed: float) -> None:
         learner = self._learners.pop(speed, None) or Learner(self._settings, speed, self._saved)
         learner.pause()
-        self._learners = dict([*self._learners.items(), (speed, learner)][-LEARNERS:])
+        self._learners = dict([*self._learners.items(), (speed, learner)][-SPEEDS_KEPT:])
         self.learner, self.tracker = learner, Tracker(learner)
         if learner.calibration:
             self._gauge.begin_at(learner.basis, learner.calibration.pitch)

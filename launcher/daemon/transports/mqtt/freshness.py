@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from math import inf
 
-from launcher.daemon.core.job import unbegun
+from launcher.daemon.core.job import outcome_before_start
 from launcher.daemon.core.ledger import DISK_WAIT
 from launcher.protocol import MAX_EXPIRY
 from launcher.protocol.codes import Code, Source
@@ -133,7 +133,7 @@ class CommandQueue:
         if isinstance(request, Sim):
             return reply_to(request, LATE_SIM) if left < 0 or command.overtaken else request
         if command.overtaken:
-            return reply_to(request, unbegun(request, Error(Code.STOPPED)))
+            return reply_to(request, outcome_before_start(request, Error(Code.STOPPED)))
         if left < 0:
             return replace(request, expires=LONG_AGO)
         now = self._machine_clock()
