@@ -1,5 +1,5 @@
-"""Traces: recordings of the controller's inputs and outputs. Internal.
+"""Traces: recordings of the controller's inputs and outputs, from which a launch can be replayed. Internal.
 
-`buffer` holds the last launches in memory, and `writer` saves them, as `format` says, where `folder` says.
-`launcher.daemon.trace.reader` reads them.
+`buffer` holds the last launches in memory, and `writer` saves them after a fault or on request. `folder` says where they
+go, and `reader` opens those of every release. Read `format` first.
 """

@@ -1,4 +1,8 @@
-"""Serial, MQTT and the local socket. None of them ever makes the control loop wait. Internal."""
+"""The ways in for requests: the `local` socket, the `serial_port` and `mqtt`. Internal.
+
+Each is a plugin of the control loop, and opens a channel on the exchange for each party that it hears. None ever makes
+the loop wait. The socket and the serial port both carry lines of text, so read `line` first.
+"""
 
 from pathlib import Path
 
