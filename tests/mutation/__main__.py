@@ -13,18 +13,19 @@ from tests.mutation.mutants import mutants_of
 from tests.mutation.trial import Trials
 
 FILES = [
-    *sorted(Path("launcher/daemon/core").glob("*.py")),
-    *(Path(f"launcher/daemon/pins/{name}.py") for name in ("guard", "lease", "bridge", "machine")),
+    *sorted(Path("launcher/daemon/core").rglob("*.py")),
+    Path("launcher/daemon/machine.py"),
+    *(Path(f"launcher/daemon/pins/{name}.py") for name in ("guard", "lease", "bridge")),
 ]
 TESTS = [
     "tests/daemon/core",
     *(f"tests/daemon/pins/test_{name}.py" for name in ("lease", "guard_loop", "bridge", "stalls", "speed")),
 ]
 # These match a mutant's name. Of machine.py, only the defences against a frozen daemon or a lost guard count.
-LEFT_OUT = re.compile(r"machine\.(?!.*(running_job|tick_motor|before|Lapse))")
+LEFT_OUT = re.compile(r"machine\.(?!.*(running_job|tick_motor|_end_job_if_frozen|Lapse))")
 # They decide how well a launch goes, but not whether the motor may run or a count is believed.
 NO_SAFETY_RULE = re.compile(
-    r"(motion|odds|feed_warnings|estimate|first_guesses|learned)\b"
+    r"(motion|dice|feed_warnings|estimate|first_guesses|learned)\b"
     r"|(guess|learner|tracker)(?!\.\w+\.(_judge|in_doubt|_vote|in_long_shadow|runs_on))"
     r"|planner(\.(Pace|pace)\b|\.plan: .*\b(aim|past)\b|: (AIM|LEAST_AIM|SCATTERS|USUAL|Motion|\[Motion))"
 )

@@ -151,10 +151,7 @@ def read_memory(path: Path) -> Memory:
         if any(type(n) is not int or n < 0 for n in (cards, launches, 0 if remaining is None else remaining)):
             raise Damaged("the totals are damaged")
         rows = db.execute("SELECT id, terms, reply FROM tickets ORDER BY n")
-        tickets = (
-            Ticket(id, arguments, read_outcome(from_text(reply, id, arguments)))
-            for id, arguments, reply in rows
-        )
+        tickets = (Ticket(id, text, read_outcome(from_text(reply, id, text))) for id, text, reply in rows)
         return Memory(
             Totals(cards, launches, remaining),
             tuple(tickets),

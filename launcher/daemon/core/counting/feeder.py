@@ -403,30 +403,30 @@ class Feeder:
             launch.chances = learner.chances()
         launch.noisy |= self._settings.counted and counter.noisy
         # These two doubts say nothing against what the launch has taught, so they are added afterwards.
-        trusted = not failed and set(doubts(launch)) <= {Doubt.PAIR}
+        clean = not failed and set(doubts(launch)) <= {Doubt.PAIR}
         launch.unfamiliar = learner.seems_changed and launch.saw_change
         missed = learner.misses.missed
-        learner.end_launch(counter.cards, trusted=trusted, failed=failed or launch.noisy or launch.timed)
+        learner.end_launch(counter.cards, clean=clean, failed=failed or launch.noisy or launch.timed)
         if counter.maybe_inverted:
             # Only an empty hopper or a missed pick-up leaves the beam clear for long. And the first card of a
             # stack takes a whole gap to reach the beam, so anything shorter was a card that lay in it.
-            long_gap = launch.fault is Code.EMPTY or (trusted and learner.misses.missed > missed)
-            lay_in_beam = trusted and self._first_shadow and tracker.was_part_of_a_shadow(*self._first_shadow)
+            long_gap = launch.fault is Code.EMPTY or (clean and learner.misses.missed > missed)
+            lay_in_beam = clean and self._first_shadow and tracker.was_part_of_a_shadow(*self._first_shadow)
             counter.maybe_inverted = not (long_gap or lay_in_beam)
         launch.maybe_one_off = counter.maybe_one_off
         counter.end()
-        if trusted and launch.cards and not learner.best.trial:
+        if clean and launch.cards and not learner.best.trial:
             self._read_gauge()
         learner.confirmed &= not failed
         self._failures = self._failures + 1 if failed else 0 if launch.cards else self._failures
         self.launches_since_extra = (
-            0 if counter.cards > launch.wanted and trusted else self.launches_since_extra + 1
+            0 if counter.cards > launch.wanted and clean else self.launches_since_extra + 1
         )
         if launch.timed or failed:
             tracker.forget_place()
         elif launch.fault is Code.LID_OPEN:
             tracker.disturbed()
-        if not trusted:
+        if not clean:
             tracker.reckon_margin()
 
     # What is kept for each speed

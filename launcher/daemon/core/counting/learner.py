@@ -4,8 +4,8 @@ Each launch begins with the best guess so far and two rivals to it: one for othe
 motor or a moved sensor. The rivals start with a handicap. Whichever explains the beam best is the one to go by, and
 all vote on each shadow. So a run of long shadows is taken for tired cells, and a single one for a pair.
 
-What a launch teaches is on trust until it ends. If it was not trusted, the learner goes back to what it believed
-before. A guess that supposes a changed mechanism is believed, and saved, once several trusted launches have agreed.
+What a launch teaches is on trust until it ends. If it was not clean, the learner goes back to what it believed
+before. A guess that supposes a changed mechanism is believed, and saved, once several clean launches have agreed.
 """
 
 from dataclasses import replace
@@ -38,7 +38,7 @@ OLD_RIVALS = 2
 FIRST_SHADOWS = 3
 # A shadow counts as two if it is this likely a pair (more, while the feed is new), by this share of the vote.
 PAIR, FIRST_PAIR, SURE = 0.55, 0.72, 0.8
-TRIAL = 3  # trusted launches that a changed mechanism must explain best
+TRIAL = 3  # clean launches that a changed mechanism must explain best
 
 
 class Learner:
@@ -63,7 +63,7 @@ class Learner:
         self.record = learned  # of `believed`
         self._handicaps = AFTER_A_PAUSE
         self._lost = False  # the last launch did not fit, so the mechanism may be any from the range
-        self._unsound = 0  # launches in a row
+        self._unclean_in_a_row = 0  # launches in a row
         self._go_back()
         self.begin_launch()
 
@@ -158,19 +158,19 @@ class Learner:
             Doubt.NOISE: sum(w * each.noise for w, each in readings),
         }
 
-    def end_launch(self, cards: int, *, trusted: bool, failed: bool) -> None:
-        """It was `trusted` if nothing but a pair, or a changed mechanism, could have made its count wrong."""
+    def end_launch(self, cards: int, *, clean: bool, failed: bool) -> None:
+        """It was `clean` if nothing but a pair, or a changed mechanism, could have made its count wrong."""
         best, readings = self.best, [*self._parts, *self.best.readings]
         odd = sum(reading.noise + reading.overlap > 0.5 for reading in readings)
         if not (failed or odd):
             # A long gap in doubt counts as one missed turn, so that a feed which has begun to miss is believed.
-            missed = [reading.turns if trusted else 1 for reading in readings if reading.long_gap > 0.5]
+            missed = [reading.turns if clean else 1 for reading in readings if reading.long_gap > 0.5]
             self.misses = self.misses.after(cards, sum(missed))
-        self._unsound = 0 if trusted else self._unsound + 1
+        self._unclean_in_a_row = 0 if clean else self._unclean_in_a_row + 1
         if not self._has_rivals:
             return
         self._lost = self.seems_changed or odd + len(self.pairs) > 1
-        if not trusted and (failed or self._unsound == 1):
+        if not clean and (failed or self._unclean_in_a_row == 1):
             trial = TRIAL if self.seems_changed and (self.believed or self.calibration) else TRIAL - 1
             self._go_back()
             # If the mechanism really has changed, the next launches will agree with this one.
@@ -178,9 +178,7 @@ class Learner:
                 replace(best, misfit=self.best.misfit + AFTER_A_PAUSE.rebuilt - 1, trial=trial)
             )
             return
-        if (
-            not trusted
-        ):  # again, so the fault may be in what is believed: go on learning, but save nothing yet
+        if not clean:  # again, so the fault may be in what is believed: learn on, but save nothing yet
             for guess in self._guesses:
                 guess.trial = TRIAL - 1
             return
