@@ -7,7 +7,6 @@ from gpiozero.pins.mock import MockFactory
 from launcher.commands.main import main
 from launcher.config import Config, find, load, paths, values
 from launcher.config.reader import from_document
-from launcher.config.schema import Config
 from launcher.config.toml_file import read_text
 
 CLEAN = '# Küche\nname = "Küche"\n[button]\npin = 17\n[counter]\nblocked = "low"\n[odds]\nweights = { 0 = 6, 5 = 1 }\n'

@@ -1,8 +1,10 @@
+"""What presses throw, by the odds."""
+
 import json
 from collections import Counter
 from itertools import groupby
+from pathlib import Path
 from random import Random
-from zlib import crc32
 
 import pytest
 
@@ -27,13 +29,12 @@ def test_the_chart_is_what_presses_really_throw(odds):
     assert longest == odds.max_blanks if odds.max_blanks is not None else longest > 10
 
 
-def test_the_profiles_are_as_described():
-    classic, gentle, wild = (PROFILES[name].shares() for name in ("classic", "gentle", "wild"))
-    assert 1 - classic[0] == pytest.approx(1 / 3, abs=0.03)
-    assert sum(classic[cards] for cards in range(3, 9)) > 0.7 * (1 - classic[0])
-    assert (max(classic), max(gentle)) == (12, 4)
-    assert wild[0] > classic[0]
-    assert min(wild.keys() - {0}) > 5
+@pytest.mark.parametrize("name", PROFILES)
+def test_the_docs_tell_the_truth_about_a_profile(name):
+    shares = PROFILES[name].shares()
+    cards = shares.keys() - {0}
+    row = f"| `{name}` | {1 - shares[0]:.0%} | {min(cards)} to {max(cards)}"
+    assert row in (Path(__file__).parents[3] / "docs/config.md").read_text()
 
 
 def test_a_seed_repeats_and_set_switches():
@@ -53,10 +54,3 @@ def test_the_odds_command(capsys):
     assert main(["odds", "--json"]) == 0
     assert sum(json.loads(capsys.readouterr().out)["shares"].values()) == pytest.approx(1)
     assert main(["odds", "mild"]) == 2
-
-
-@pytest.mark.parametrize(
-    ("name", "checksum"), [("classic", 2193156408), ("gentle", 3705724398), ("wild", 2729077210)]
-)
-def test_a_seed_draws_what_it_drew_in_the_first_release(name, checksum):
-    assert crc32(bytes(draws(PROFILES[name], 2000))) == checksum

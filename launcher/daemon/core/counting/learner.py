@@ -63,7 +63,7 @@ class Learner:
         self.record = learned  # of `believed`
         self._handicaps = AFTER_A_PAUSE
         self._lost = False  # the last launch did not fit, so the mechanism may be any from the range
-        self._unclean_in_a_row = 0  # launches in a row
+        self._unclean_in_a_row = 0  # launches
         self._go_back()
         self.begin_launch()
 
