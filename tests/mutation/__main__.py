@@ -19,7 +19,9 @@ FILES = [
 ]
 TESTS = [
     "tests/daemon/core",
-    *(f"tests/daemon/pins/test_{name}.py" for name in ("lease", "guard_loop", "bridge", "stalls", "speed")),
+    *(f"tests/daemon/pins/test_{name}.py" for name in ("lease", "guard_loop", "bridge", "motor_speed")),
+    "tests/daemon/test_frozen_loop.py",
+    "tests/daemon/test_machine.py",
 ]
 # These match a mutant's name. Of machine.py, only the defences against a frozen daemon or a lost guard count.
 LEFT_OUT = re.compile(r"machine\.(?!.*(running_job|tick_motor|_end_job_if_frozen|Lapse))")
