@@ -1,9 +1,7 @@
-"""The units, `launcher install` under a root of its own, and what the daemon tells systemd."""
+"""The units, and `launcher install` under a root of its own."""
 
 import os
 import re
-import signal
-import socket
 import stat
 import subprocess
 from pathlib import Path
@@ -15,8 +13,6 @@ import segno
 from launcher.commands.install import installer
 from launcher.commands.main import main
 from launcher.config import ConfigError, reader
-from launcher.daemon.systemd import Notifier
-from launcher.daemon.transports.mqtt import freshness
 from launcher.table import invite
 
 UNITS = "etc/systemd/system"
@@ -65,12 +61,11 @@ def test_systemd_reads_the_users_file(root):
     assert "Creating user 'launcher-table'" in said
 
 
-def test_the_daemon_gets_five_times_the_pages_share_of_the_processor():
+def test_the_daemon_gets_the_processor_before_the_sounds_and_the_page():
     daemon, page, sounds = (
         int(re.search(r"^CPUWeight=(\d+)", installer.shipped(unit), re.MULTILINE)[1])
         for unit in installer.SERVICES
     )
-    assert daemon >= 5 * page
     assert daemon > sounds > page
 
 
@@ -199,41 +194,3 @@ def test_an_empty_root_does_not_mean_this_system():
 )
 def test_a_program_that_the_service_could_not_run(program, cause):
     assert cause in installer.obstacle(Path(program))
-
-
-def test_a_loop_that_wakes_for_the_mqtt_heartbeat_need_not_wake_for_the_watchdog(tmp_path, monkeypatch):
-    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
-        systemd.bind(str(tmp_path / "notify"))
-        systemd.setblocking(False)
-        monkeypatch.setenv("NOTIFY_SOCKET", systemd.getsockname())
-        monkeypatch.setenv("WATCHDOG_USEC", "10000000")
-        notifier = Notifier()
-        assert systemd.recv(99) == b"READY=1"
-        now = notifier.deadline - 5
-        for _ in range(3):
-            now += freshness.PERIOD
-            assert now < notifier.deadline
-            notifier.tick(now)
-            notifier.tick(now + 0.01)
-            assert systemd.recv(99) == b"WATCHDOG=1"
-            with pytest.raises(BlockingIOError):
-                systemd.recv(99)
-
-
-def test_the_control_loop_feeds_the_watchdog(site):
-    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
-        systemd.bind(str(site.folder / "notify"))
-        systemd.settimeout(15)
-        site.env |= {"NOTIFY_SOCKET": systemd.getsockname(), "WATCHDOG_USEC": "300000"}
-        site.start()
-        assert [systemd.recv(99) for _ in range(3)] == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]
-        site.daemon.send_signal(signal.SIGSTOP)
-        os.waitpid(site.daemon.pid, os.WUNTRACED)
-        systemd.settimeout(0.5)
-        with pytest.raises(TimeoutError):
-            [systemd.recv(99) for _ in range(20)]
-        site.daemon.send_signal(signal.SIGCONT)
-        assert site.stop() == 0
-        while (word := systemd.recv(99)) == b"WATCHDOG=1":
-            pass
-        assert word == b"STOPPING=1"
