@@ -21,8 +21,8 @@ from launcher.commands.main import COMMANDS, main
         (["status", "--url", "serial:///absent"], 3, "/absent"),
     ],
 )
-def test_an_expected_error_is_one_line(site, words, status, cause):
-    result = site.cli(*words)
+def test_an_expected_error_is_one_line(cli, words, status, cause):
+    result = cli(*words)
     assert (result.returncode, result.stderr.count("\n")) == (status, 1)
     assert cause in result.stderr
 
@@ -41,9 +41,14 @@ def test_help_is_a_word_too(words, usage, capsys):
     assert f"usage: {usage}" in capsys.readouterr().out
 
 
-def test_no_command_shows_a_password(site):
+def test_the_process_ends_with_the_errors_status(site):
+    result = site.cli("hit")
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (3, "", 1)
+
+
+def test_no_command_shows_a_password(cli):
     bad = "mqtt://me:sesame/tulip@127.0.0.1"
     for words in (["status", "--url"], ["conform", "--url"], ["play", "--url"], ["status"]):
-        done = site.cli(*words, bad)
+        done = cli(*words, bad)
         assert (done.returncode, re.search("sesame|tulip", done.stdout + done.stderr)) == (2, None)
         assert "percent-encode" in done.stderr or "--url" not in words

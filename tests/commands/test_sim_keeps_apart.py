@@ -30,11 +30,9 @@ def table(tmp_path):
         yield table
 
 
-def test_run_and_then_run_sim_with_one_state_folder(site):
+def test_run_and_then_run_sim_with_one_state_folder(site, cli):
     def launches(*flags):
-        return [
-            launch["id"] for launch in json.loads(site.cli("history", "--json", *flags).stdout)["launches"]
-        ]
+        return [launch["id"] for launch in json.loads(cli("history", "--json", *flags).stdout)["launches"]]
 
     site.configure(MOCK_PINS).start(sim=False)
     for request in ("load 50", "set volume=40 save=true", "deal 1 id=real"):
@@ -51,7 +49,7 @@ def test_run_and_then_run_sim_with_one_state_folder(site):
     site.stop()
     assert unchanged(real)
     assert (launches(), launches("--sim")) == (["real"], ["rehearsed"])
-    assert "id=rehearsed" in site.cli("trace", "--sim").stdout
+    assert "id=rehearsed" in cli("trace", "--sim").stdout
 
     site.start()
     assert (site.status()["total_cards"], site.status()["volume"]) == (7, 60)
@@ -101,19 +99,19 @@ def test_table_sim_is_restarted(table):
 
 
 @pytest.mark.parametrize("verb", ["setup", "calibrate"])
-def test_a_rehearsal_is_given_the_config_of_a_real_launcher(site, verb):
+def test_a_rehearsal_is_given_the_config_of_a_real_launcher(site, cli, verb):
     before = site.configure("[motor]\nforward = 20").config.read_text()
-    assert "These come from a simulation, and" in site.cli(verb, "--sim", "--yes").stdout
+    assert "These come from a simulation, and" in cli(verb, "--sim", "--yes").stdout
     assert site.config.read_text() == before
 
 
-def test_a_rehearsal_is_given_the_place_where_a_real_launcher_looks(site):
+def test_a_rehearsal_is_given_the_place_where_a_real_launcher_looks(site, cli):
     site.config = user_config()
-    assert "These come from a simulation, and" in site.cli("calibrate", "--sim", "--yes").stdout
+    assert "These come from a simulation, and" in cli("calibrate", "--sim", "--yes").stdout
     assert not user_config().exists()
 
 
-def test_a_rehearsal_goes_on_in_the_file_that_it_made(site):
+def test_a_rehearsal_goes_on_in_the_file_that_it_made(site, cli):
     site.config = site.folder / "rehearsal.toml"
     for verb in ("setup", "calibrate"):
-        assert f"Saved {site.config}" in site.cli(verb, "--sim", "--yes").stdout
+        assert f"Saved {site.config}" in cli(verb, "--sim", "--yes").stdout

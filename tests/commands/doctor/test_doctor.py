@@ -57,8 +57,8 @@ def system(tmp_path, monkeypatch):
     return System(folder)
 
 
-def examine(site, *flags):
-    result = site.cli("doctor", "--json", *flags)
+def examine(cli, *flags):
+    result = cli("doctor", "--json", *flags)
     report = json.loads(result.stdout)
     failed = [found for found in report["checks"] if found["status"] == "fail"]
     assert all(found["cure"] for found in failed)
@@ -75,17 +75,17 @@ def test_a_simulated_launcher_is_healthy(site):
 
 def test_a_card_in_the_beam_is_no_failure_and_nothing_is_driven(site):
     world = site.on_outside_pins("[led]\npin = 12")
-    assert examine(site)[0] == 0
+    assert examine(site.cli)[0] == 0
     world.do(lambda sim: sim.hand(True))
-    status, found = examine(site)
+    status, found = examine(site.cli)
     assert (status, found["beam"]["status"], found["button"]["status"]) == (0, "warn", "ok")
     assert "counter.blocked" in found["beam"]["cure"]
     assert world.writes == []
 
 
-def test_a_jam_and_a_config_that_the_daemon_has_not_read_are_warnings(site):
+def test_a_jam_and_a_config_that_the_daemon_has_not_read_are_warnings(site, cli):
     def warnings():
-        checks = json.loads(site.cli("doctor", "--sim", "--json").stdout)["checks"]
+        checks = json.loads(cli("doctor", "--sim", "--json").stdout)["checks"]
         return " ".join(f"{each['message']} {each['cure']}" for each in checks if each["status"] == "warn")
 
     text = "odds.weights = { 0 = 1, 2 = 0.5 }\ntiming.patience = 0.1\nsim.speed = 25\n"
@@ -100,8 +100,9 @@ def test_a_jam_and_a_config_that_the_daemon_has_not_read_are_warnings(site):
     assert "Its state is jam. A card is stuck" in warnings()
 
 
-def test_no_sensor_is_a_warning(site):
-    status, found = examine(site.configure("counter.pin = false"), "--sim")
+def test_no_sensor_is_a_warning(site, cli):
+    site.configure("counter.pin = false")
+    status, found = examine(cli, "--sim")
     assert (status, found["beam"]["status"]) == (0, "warn")
     assert "launcher setup" in found["beam"]["cure"]
 
@@ -109,7 +110,7 @@ def test_no_sensor_is_a_warning(site):
 def test_a_running_daemon_keeps_its_pins_and_its_warnings_are_shown(site):
     world = site.on_outside_pins(f'[serial]\nport = "{site.folder}/absent"')
     site.start()
-    status, found = examine(site)
+    status, found = examine(site.cli)
     assert (status, found["sensors"]["status"], found["serial"]["status"]) == (1, "skip", "fail")
     assert "is not open" in found["daemon"]["message"]
     assert world.motors == []
@@ -119,13 +120,14 @@ def test_the_pages_report_does_not_take_hidden_devices_for_missing_ones(site):
     name, value = re.search(r"^Environment=(\w+)=(.*)", shipped(service.TABLE_UNIT), re.MULTILINE).groups()
     site.env[name] = value
     status, found = examine(
-        site.configure('serial.port = "/dev/absent"\nsound.device = "plughw:CARD=Absent"')
+        site.configure('serial.port = "/dev/absent"\nsound.device = "plughw:CARD=Absent"').cli
     )
     assert (status, {found[check]["status"] for check in ("chip", "serial", "sound")}) == (0, {"skip"})
 
 
-def test_a_broken_config_exits_2(site):
-    status, found = examine(site.configure("[motor]\nforwards = 3"), "--sim")
+def test_a_broken_config_exits_2(site, cli):
+    site.configure("[motor]\nforwards = 3")
+    status, found = examine(cli, "--sim")
     assert status == 2
     assert "motor.forward?" in found["config"]["cure"]
 

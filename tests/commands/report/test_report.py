@@ -149,10 +149,10 @@ def test_what_was_learned_at_another_speed_is_not_used():
     assert parse_toml(sim_toml(from_document({"motor": {"speed": 0.7}}), learned))["sim"] == {}
 
 
-def test_the_mechanism_is_rebuilt_from_a_calibration(site):
+def test_the_mechanism_is_rebuilt_from_a_calibration(site, cli):
     real = "speed = 17\nshadow = 0.7\ncoast = 0.3\nspin_up = 0.08\nbraking = 0.05"
     site.configure(f"[sim]\n{real}")
-    assert site.cli("calibrate", "--sim", "--yes").returncode == 0
+    assert cli("calibrate", "--sim", "--yes").returncode == 0
     text = sim_toml(replace(configs.load(site.config), sim=configs.Config().sim), None)
     found = rebuilt(text)
     assert "only its calibration" in text

@@ -102,8 +102,8 @@ def test_a_dead_sensor_is_not_called_steady(launcher_rig):
 
 
 @pytest.mark.parametrize("terminal", [True, False])
-def test_the_command_draws_a_launch_and_ends_on_ctrl_c(site, terminal):
-    assert site.cli("scope").returncode == 3
+def test_the_command_draws_a_launch_and_ends_on_ctrl_c(site, cli, terminal):
+    assert cli("scope").returncode == 3
     site.configure("[sim]\nspeed = 20\n[odds]\nseed = 1").start()
     reading, writing = os.openpty() if terminal else os.pipe()
     site.env["TERM"] = "xterm"

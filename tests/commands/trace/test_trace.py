@@ -44,7 +44,7 @@ def run(capsys):
     return run
 
 
-def test_a_jam_made_with_no_flag_set_is_shown_and_replayed_after_a_restart(site):
+def test_a_jam_made_with_no_flag_set_is_shown_and_replayed_after_a_restart(site, cli):
     site.configure(QUICK).start()
     wire = site.wire()
     for request in ["hit 2"] * 6 + ["sim jam"]:
@@ -63,31 +63,31 @@ def test_a_jam_made_with_no_flag_set_is_shown_and_replayed_after_a_restart(site)
     assert re.search(r"^beam .*#+.*\n^lid +_+\n^motor +_*[>|].*<", shown.stdout, re.M)
     assert "socket: deal id=stuck" in shown.stdout.splitlines()[0]
     assert "id=fine" not in shown.stdout
-    assert "id=fine" in site.cli("trace", "--launch").stdout
+    assert "id=fine" in cli("trace", "--launch").stdout
 
-    [path] = re.findall(r"jam.*id=stuck\n +launcher trace (\S+)", site.cli("history").stdout)
-    rows = json.loads(site.cli("history", "--json").stdout)["launches"]
+    [path] = re.findall(r"jam.*id=stuck\n +launcher trace (\S+)", cli("history").stdout)
+    rows = json.loads(cli("history", "--json").stdout)["launches"]
     assert [(row["id"], row["trace"]) for row in rows if "trace" in row] == [("stuck", path)]
     assert os.stat(path).st_mode & 0o777 == 0o640
-    assert "socket: hit" in site.cli("trace", path).stdout
+    assert "socket: hit" in cli("trace", path).stdout
 
 
-def test_with_no_fault_the_newest_launch_is_shown_and_nothing_is_written_until_the_end(site):
+def test_with_no_fault_the_newest_launch_is_shown_and_nothing_is_written_until_the_end(site, cli):
     site.configure(QUICK).start()
-    assert "no trace yet" in site.cli("trace", "--last").stderr
+    assert "no trace yet" in cli("trace", "--last").stderr
     site.wire().ask("deal 2 id=only")
     before = files(site.state)
     copy = site.folder / "copy.trace"
-    assert "ok id=only" in site.cli("trace", "--last", "--save", copy).stdout
+    assert "ok id=only" in cli("trace", "--last", "--save", copy).stdout
     assert files(site.state) == before
     assert not (site.state / "traces").exists()
     site.stop()
     for source in (copy, "--last"):
-        assert "ok id=only" in site.cli("trace", source).stdout
+        assert "ok id=only" in cli("trace", source).stdout
     assert not list(site.folder.glob("*.rec"))
 
 
-def test_a_folder_that_cannot_be_written_costs_only_the_trace(site):
+def test_a_folder_that_cannot_be_written_costs_only_the_trace(site, cli):
     site.state.mkdir()
     (site.state / "traces").write_text("in the way")
     site.configure(QUICK).start()
@@ -97,11 +97,11 @@ def test_a_folder_that_cannot_be_written_costs_only_the_trace(site):
     eventually(lambda: "Can't keep a trace" in site.log)
     wire.ask("sim reload")
     assert wire.ask("deal 1").startswith("ok")
-    assert site.cli("history").returncode == 0
+    assert cli("history").returncode == 0
 
 
 @pytest.mark.parametrize("restarted", [False, True])
-def test_a_jam_on_a_full_disk_is_not_hidden_behind_an_older_fault(site, restarted):
+def test_a_jam_on_a_full_disk_is_not_hidden_behind_an_older_fault(site, cli, restarted):
     site.configure(QUICK).start()
     wire = site.wire()
     for request in ("sim reload 0", "deal 1 id=older", "sim reload"):
@@ -114,13 +114,13 @@ def test_a_jam_on_a_full_disk_is_not_hidden_behind_an_older_fault(site, restarte
     if restarted:
         site.stop()
         site.start()
-    shown = site.cli("trace", "--last").stdout
+    shown = cli("trace", "--last").stdout
     assert "id=older" in shown
     assert "A newer fault went unsaved" in shown
     if restarted:
         for request in ("sim jam", "deal 1 id=saved"):
             site.wire().ask(request)
-        assert "unsaved" not in site.cli("trace", "--last").stdout
+        assert "unsaved" not in cli("trace", "--last").stdout
 
 
 def test_a_save_that_fails_leaves_no_file_and_spares_an_old_one(site, trace):
@@ -160,14 +160,14 @@ def test_last_finds_the_services_traces(site, run, monkeypatch):
     assert "ok id=served" in run("--last").stdout
 
 
-def test_record_takes_every_step_and_spares_a_file_that_exists(site):
+def test_record_takes_every_step_and_spares_a_file_that_exists(site, cli):
     path = site.folder / "bug.trace"
     site.configure(QUICK).start("--record", path)
     wire = site.wire()
     for request in ("deal 2 id=a", "hit 4", "sim press", "sim open", "hit"):
         wire.ask(request)
     site.stop()
-    result = site.cli("trace", path)
+    result = cli("trace", path)
     assert result.returncode == 0
     for text in (
         "socket: deal id=a count=2",
