@@ -11,7 +11,7 @@ from launcher import __version__, protocol
 from launcher.config.odds import Odds
 from launcher.daemon.exchange import Channel, Exchange
 from launcher.daemon.machine import Machine
-from launcher.daemon.pin_events import PinEvents, Thinner
+from launcher.daemon.pin_events import PinEvents, Throttle
 from launcher.protocol.codes import Code, WarningKind
 from launcher.protocol.parse import VERBS
 from launcher.protocol.replies import Answer, Error, Ok, Reply, StatusReport, StatusWarning, Usage, reply_to
@@ -124,7 +124,7 @@ class Dispatcher:
         if request.events and (channel := self.exchange.channels.get(request.origin.channel)):
             request = replace(request, events=channel.choose_events(request.events, request.id))
             if request.events is EventLevel.PINS:
-                self._pin_events.thinners.setdefault(channel, Thinner(channel))
+                self._pin_events.throttles.setdefault(channel, Throttle(channel))
         if request.values:
             self.machine.step(request)
         else:

@@ -14,7 +14,7 @@ INTERVAL = 0.01
 BURST = 20
 
 
-class Thinner:
+class Throttle:
     """One channel's pin events. Of those that it can't take now, each pin's newest is kept."""
 
     def __init__(self, channel: Channel) -> None:
@@ -45,23 +45,23 @@ class PinEvents:
     """An observer of the machine. It serves a channel for as long as that channel's `events` is `PINS`."""
 
     def __init__(self) -> None:
-        self.thinners: dict[Channel, Thinner] = {}
+        self.throttles: dict[Channel, Throttle] = {}
 
     @property
     def deadline(self) -> float:
-        return min(thinner.deadline for thinner in self.thinners.values()) if self.thinners else inf
+        return min(throttle.deadline for throttle in self.throttles.values()) if self.throttles else inf
 
     def tick(self, now: float) -> None:
-        for channel, thinner in list(self.thinners.items()):
+        for channel, throttle in list(self.throttles.items()):
             if channel.events is EventLevel.PINS:
-                thinner.send_due(now)
+                throttle.send_due(now)
             else:
-                del self.thinners[channel]
+                del self.throttles[channel]
 
     def observe(self, now: float, given: Input, outputs: list[Output]) -> None:
-        for channel, thinner in self.thinners.items():
+        for channel, throttle in self.throttles.items():
             if channel.events is EventLevel.PINS:
                 if isinstance(given, Edge):
-                    thinner.offer(PinChanged(given.sensor, given.active, given.at), now)
+                    throttle.offer(PinChanged(given.sensor, given.active, given.at), now)
                 if outputs and isinstance(outputs[0], Drive):
-                    thinner.offer(PinChanged("motor", outputs[0].motor.value, now), now)
+                    throttle.offer(PinChanged("motor", outputs[0].motor.value, now), now)

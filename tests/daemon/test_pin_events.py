@@ -59,7 +59,7 @@ def test_a_line_that_fell_behind_gets_only_the_newest(launcher_rig):
 
 
 def test_a_line_that_no_longer_asks_is_forgotten(launcher_daemon):
-    served = launcher_daemon._dispatcher._pin_events.thinners
+    served = launcher_daemon._dispatcher._pin_events.throttles
     with Wire.to_socket(launcher_daemon.socket_url) as wire:
         for level, lines in (("pins", 1), ("pins", 1), ("on", 0), ("pins", 1)):
             wire.ask(f"set events={level}")

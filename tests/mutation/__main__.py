@@ -29,7 +29,7 @@ LEFT_OUT = re.compile(r"machine\.(?!.*(running_job|tick_motor|_end_job_if_frozen
 NO_SAFETY_RULE = re.compile(
     r"(motion|dice|feed_warnings|estimate|first_guesses|learned)\b"
     r"|(guess|learner|tracker)(?!\.\w+\.(_judge|in_doubt|_vote|in_long_shadow|runs_on))"
-    r"|planner(\.(Pace|pace)\b|\.plan: .*\b(aim|past)\b|: (AIM|LEAST_AIM|SCATTERS|USUAL|Motion|\[Motion))"
+    r"|planner(\.(TimedFeed|pace)\b|\.plan: .*\b(aim|past)\b|: (AIM|LEAST_AIM|SCATTERS|USUAL|Motion|\[Motion))"
 )
 EQUIVALENT = Path(__file__).with_name("equivalent.txt")
 KILLERS = Path(".cache/mutants.json")  # each mutant's last killer, which is tried first

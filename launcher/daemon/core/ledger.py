@@ -12,16 +12,16 @@ from launcher.protocol.replies import Error, Ok, Outcome, Reply, reply_to
 from launcher.protocol.requests import DealCards, Hit
 
 KEPT_IDS = 1000  # of jobs that began
-KEPT_BARRED_IDS = 3000  # of jobs that were stopped before that. One `stop` can pass 2,000 that wait on MQTT.
+KEPT_STOPPED_IDS = 3000  # of jobs that were stopped before that. One `stop` can pass 2,000 that wait on MQTT.
 DISK_WAIT = 1.0
 
 
 class Tickets(dict[str, Ticket]):
-    """The newest tickets, by id. Barred ids have room of their own, so that neither kind pushes out the other."""
+    """The newest tickets, by id. Stopped ids have room of their own, so that neither kind pushes out the other."""
 
     def __init__(self, tickets: Iterable[Ticket] = ()) -> None:
         self._begun: deque[str] = deque()
-        self._barred: deque[str] = deque()
+        self._stopped: deque[str] = deque()
         for ticket in tickets:
             self.add(ticket)
 
@@ -30,7 +30,7 @@ class Tickets(dict[str, Ticket]):
         self[ticket.id] = ticket
         if is_new:
             ids, room = (
-                (self._barred, KEPT_BARRED_IDS) if ticket.arguments is None else (self._begun, KEPT_IDS)
+                (self._stopped, KEPT_STOPPED_IDS) if ticket.arguments is None else (self._begun, KEPT_IDS)
             )
             ids.append(ticket.id)
             if len(ids) > room:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from launcher.daemon.core.counting.learned import Learned
-from launcher.daemon.core.ledger import KEPT_BARRED_IDS, KEPT_IDS
+from launcher.daemon.core.ledger import KEPT_IDS, KEPT_STOPPED_IDS
 from launcher.daemon.core.messages import Memory, Save, Ticket, Totals
 from launcher.daemon.core.preferences import read_saved, saved_row
 from launcher.daemon.journal.rows import (
@@ -201,7 +201,7 @@ def write(db: sqlite3.Connection, last: Save, tickets: Iterable[Ticket], launche
             if not db.execute("UPDATE tickets SET terms = ?, reply = ? WHERE id = ?", row).rowcount:
                 added = db.execute("INSERT INTO tickets (terms, reply, id) VALUES (?, ?, ?)", row)
                 if (added.lastrowid or 0) % TRIM_EVERY == 0:
-                    db.executemany(TRIM_TICKETS, [(False, KEPT_IDS), (True, KEPT_BARRED_IDS)])
+                    db.executemany(TRIM_TICKETS, [(False, KEPT_IDS), (True, KEPT_STOPPED_IDS)])
         for launch in launches:
             db.execute("INSERT INTO history (launch) VALUES (?)", (launch,))
             db.execute("DELETE FROM history WHERE n <= last_insert_rowid() - ?", (KEPT_LAUNCHES,))

@@ -4,7 +4,7 @@ from math import inf
 
 import pytest
 
-from launcher.daemon.core.ledger import KEPT_BARRED_IDS, Ledger
+from launcher.daemon.core.ledger import KEPT_STOPPED_IDS, Ledger
 from launcher.daemon.core.messages import Memory, Saved, Ticket
 from launcher.protocol.codes import Source
 from launcher.protocol.replies import Outcome, Reply
@@ -24,7 +24,7 @@ def test_the_newest_thousand_are_kept(ledger):
 
 def test_barred_ids_and_those_of_jobs_do_not_push_each_other_out(ledger):
     for kind, arguments in ("ran", "hit"), ("barred", None), ("again", "hit"):
-        for n in range(KEPT_BARRED_IDS + 1 if arguments is None else 500):
+        for n in range(KEPT_STOPPED_IDS + 1 if arguments is None else 500):
             ledger.next_serial(0, Ticket(f"{kind}{n}", arguments, None))
     assert [id in ledger.tickets for id in ("ran0", "barred0", "barred1")] == [True, False, True]
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from launcher.daemon.core.counting.launch import Launch
 from launcher.protocol.codes import Code, Doubt
 
-RISK = 1 / 42  # a count that is more likely wrong than this is in doubt
+MOST_RISK = 1 / 42  # a count that is more likely wrong than this is in doubt
 SHORTEST_PAIR, LONGEST_PAIR = 1.05, 1.9  # times the usual shadow
 LONG_GAP = log(1.55)  # from card to card; a turn with no card makes it twice the usual
 # Likelihoods, whatever the length.
@@ -101,6 +101,6 @@ def doubts(launch: Launch, remaining: int | None = None) -> tuple[Doubt, ...]:
     }
     chances = {reason: certain[reason] + launch.chances.get(reason, 0.0) for reason in Doubt}
     total = sum(chances.values())
-    if total <= RISK:
+    if total <= MOST_RISK:
         return ()
-    return tuple(reason for reason, chance in chances.items() if chance >= min(RISK, total / 3))
+    return tuple(reason for reason, chance in chances.items() if chance >= min(MOST_RISK, total / 3))

@@ -14,7 +14,7 @@ from launcher.daemon.core.counting.launch import Launch
 from launcher.daemon.core.counting.learned import SLOW, Figures, Learned
 from launcher.daemon.core.counting.learner import Learner
 from launcher.daemon.core.counting.motion import KICK, Run
-from launcher.daemon.core.counting.planner import Blind, Plan
+from launcher.daemon.core.counting.planner import BlindRuns, Plan
 from launcher.daemon.core.counting.power import Power
 from launcher.daemon.core.counting.tracker import Tracker
 from launcher.daemon.core.pin_changes import Driven, Edge, MotorState
@@ -95,7 +95,7 @@ class Feeder:
         self._ends = inf
         self._pace = planner.pace(settings, self.learner, between_cards=False)
         self._runs: list[Run] = []  # those that have ended
-        self._blind = Blind()
+        self._blind = BlindRuns()
         self._stalls = 0  # since the last card
         self._run_speed = self.speed
 
@@ -160,7 +160,7 @@ class Feeder:
         self._pace = planner.pace(settings, self.learner, between_cards=self.launch.timed)
         unreadable = settings.counted and self.counter.unreadable(now)
         self.launch = Launch(wanted, timed=unreadable or not settings.counted, noisy=unreadable)
-        self._ends, self._runs, self._blind, self._stalls = now + settings.max_run, [], Blind(), 0
+        self._ends, self._runs, self._blind, self._stalls = now + settings.max_run, [], BlindRuns(), 0
         self.counter.begin(now)
         self.learner.begin_launch()
         self._enter(Phase.FEEDING)
@@ -194,7 +194,7 @@ class Feeder:
             return
         if edge.missed:
             self.launch.noisy = True
-            self.tracker.spoil()
+            self.tracker.discard_length()
         if not self.launch.timed and self.counter.unreadable(now):
             self.launch.timed, self.launch.noisy, self._plan = True, True, None
         self._follow_beam()
@@ -219,9 +219,9 @@ class Feeder:
             return
         if self.phase in (Phase.SETTLING, Phase.STALLED):
             self._end_run()
-            self._go_on(self._after_run())
+            self._continue_with(self._after_run())
         elif self.phase is Phase.SETTLING_BACK:
-            self._go_on(Phase.FEEDING if self.launch.cards < self.launch.wanted else Phase.IDLE)
+            self._continue_with(Phase.FEEDING if self.launch.cards < self.launch.wanted else Phase.IDLE)
         elif now >= self._ends:
             self.halt(Code.COOLING, now)
         elif self.phase is Phase.FEEDING and self._planned().stalled:
@@ -248,7 +248,7 @@ class Feeder:
             if self.tracker.runs_on(change):  # its switch has gone off, or it is a new motor
                 self._wait_for_rest = max(self._wait_for_rest, planner.SLOWEST_COAST)
             if self._run_speed != self.learner.speed:  # what was learned holds for one speed only
-                self.tracker.spoil()
+                self.tracker.discard_length()
             if self._is_first_run:
                 self._first_shadow = self.tracker.run, change
             self.tracker.take(change)
@@ -260,7 +260,7 @@ class Feeder:
         elif self.phase in BACKWARD:
             self.tracker.forget_place()
             self.counter.maybe_inverted &= change.blocked  # only a card can be pulled out of the beam
-        self._blind, self._is_first_run, launch.saw_change = Blind(), False, True
+        self._blind, self._is_first_run, launch.saw_change = BlindRuns(), False, True
         self._plan = None
 
     def _follow_beam(self) -> None:
@@ -343,7 +343,7 @@ class Feeder:
         if self.phase is Phase.STALLED:
             self._stalls += 1
             launch.stalled_in_shadow |= beam.blocked
-            tracker.spoil()
+            tracker.discard_length()
             self.power.stalled(self._stalls)
         gives_up = self._stalls >= TRIES or self._blind.too_long(launch.wanted - launch.cards)
         if launch.cards < launch.wanted and gives_up:
@@ -361,7 +361,7 @@ class Feeder:
         self._tried_reverse |= test
         return Phase.REVERSING if test or self.tracker.rests_deep_in_beam(beam, self._now) else Phase.IDLE
 
-    def _go_on(self, phase: Phase) -> None:
+    def _continue_with(self, phase: Phase) -> None:
         launch = self.launch
         if phase is not Phase.IDLE and self._now >= self._ends:
             launch.fault = launch.fault or Code.COOLING

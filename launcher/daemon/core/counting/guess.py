@@ -101,7 +101,7 @@ class Guess:
         else:
             self.gap_spread = Spread(min(spread.share, WIDEST_GAP_SPREAD), spread.cards)
 
-    def read_part(self, runs: list[Run], first: Change, second: Change) -> Reading:
+    def read_partial(self, runs: list[Run], first: Change, second: Change) -> Reading:
         """Of a shadow or a gap that was at least this long. It teaches nothing, but may be too long already."""
         length_by = _length(runs, first, second)
         if length_by(self.figures) <= 0:

@@ -24,7 +24,7 @@ from launcher.protocol.codes import Doubt
 
 
 class Handicaps(NamedTuple):
-    """In misfit."""
+    """How far behind the best guess each rival starts, in units of `Guess.misfit`."""
 
     other_cells: float
     rebuilt: float
@@ -46,7 +46,7 @@ class Learner:
 
     best: Guess
     _guesses: list[Guess]
-    _yet_to_see: set[bool]
+    _unseen_levels: set[bool]  # True until it has seen a shadow, and False until it has seen a gap
     _shadows_to_skip: int
 
     def __init__(self, settings: Settings, speed: float, learned: Learned | None = None) -> None:
@@ -63,13 +63,13 @@ class Learner:
         self.record = learned  # of `believed`
         self._handicaps = AFTER_A_PAUSE
         self._lost = False  # the last launch did not fit, so the mechanism may be any from the range
-        self._unclean_in_a_row = 0  # launches
-        self._go_back()
+        self._unclean_in_a_row = 0  # launches that were not `clean`
+        self._return_to_believed()
         self.begin_launch()
 
     @property
     def knows_feed(self) -> bool:
-        return not self._yet_to_see
+        return not self._unseen_levels
 
     @property
     def knows_feed_well(self) -> bool:
@@ -88,15 +88,15 @@ class Learner:
     def begin_launch(self) -> None:
         """The rivals wait for the launch's first shadow or gap, so that they don't delay the motor."""
         self._has_rivals, self.pairs = False, set()
-        self._former = self.best  # the best before this launch
-        self._parts: list[Reading] = []
+        self._best_before_launch = self.best  # the best before this launch
+        self._partial_readings: list[Reading] = []
         for guess in self._guesses:
             guess.readings = ()
 
     def learn(self, runs: list[Run], first: Change, second: Change) -> None:
         """Take the whole shadow or gap between two changes of the beam."""
         if not self._has_rivals:
-            self._line_up()
+            self._add_rivals()
         # The first shadows have little to be judged by, so one guess skips each and lets the next ones tell.
         skipping = [self.best.skipping_a_shadow()] if first.blocked and self._shadows_to_skip > 0 else []
         self._shadows_to_skip -= first.blocked
@@ -104,14 +104,14 @@ class Learner:
         for guess in self._guesses:
             guess.learn(runs, first, second)
         # With no length to expect, a pair fits no better than one card.
-        if skipping and True in self._yet_to_see:
+        if skipping and True in self._unseen_levels:
             skipping[0].misfit += max(0.0, self.best.misfit - before)
         self._guesses += skipping
         best = self.best = min(self._guesses, key=lambda guess: guess.misfit)
         usual = [reading.usual > 0.5 for reading in best.readings if reading.blocked]
         limit = SETTLED if self.knows_feed_well and usual[-2:] == [True, True] else RULED_OUT
         self._guesses = [guess for guess in self._guesses if guess.misfit < best.misfit + limit]
-        self._yet_to_see.discard(first.blocked)
+        self._unseen_levels.discard(first.blocked)
         likely = PAIR if self.knows_feed_well else FIRST_PAIR
         for n, reading in enumerate(best.readings):
             if (
@@ -123,29 +123,31 @@ class Learner:
             self._handicaps = IN_PLAY
             self.confirmed |= usual[-1]
 
-    def take_part(self, runs: list[Run], first: Change, second: Change) -> None:
+    def learn_partial(self, runs: list[Run], first: Change, second: Change) -> None:
         """Take a shadow or a gap whose true length is unknown, but at least this. A rest ends it, or a change."""
         if not self.knows_feed:
             return
-        reading = self.best.read_part(runs, first, second)
+        reading = self.best.read_partial(runs, first, second)
         if first.blocked and not second.blocked:  # a card has left, and was as likely a pair as any other
             reading = reading._replace(pair=max(reading.pair, self.best.pair_share))
         elif first.blocked:  # nothing has left, unless cards overlap
             reading = reading._replace(
                 pair=0.0, overlap=reading.overlap + reading.pair * (reading.pair > 0.2)
             )
-        self._parts.append(reading)
+        self._partial_readings.append(reading)
 
     def chances(self) -> dict[Doubt, float]:
         """That this launch's count is wrong, for each reason. Ask once, at its end."""
-        readings = [(1.0, reading) for reading in self._parts]
+        readings = [(1.0, reading) for reading in self._partial_readings]
         readings += [(weight, reading) for weight, guess in self._votes() for reading in guess.readings]
         # A lone long shadow may be a pair or tired cells. Only a second one tells.
-        lone = [reading.pair for reading in self._former.readings if reading.blocked]
+        lone = [reading.pair for reading in self._best_before_launch.readings if reading.blocked]
         shadows = sum(reading.blocked for reading in self.best.readings)
         # The best guess weighs its shadows together. A rival adds only what it suspects beyond that one.
         suspected = sum(each.pair for each in self.best.readings)
-        pair = self.best.weigh_pairs(worn=self.misses.often) + sum(each.pair for each in self._parts)
+        pair = self.best.weigh_pairs(worn=self.misses.often) + sum(
+            each.pair for each in self._partial_readings
+        )
         for weight, guess in self._votes():
             pair += weight * max(0.0, sum(each.pair for each in guess.readings) - suspected)
         for guess in self._guesses:
@@ -153,14 +155,14 @@ class Learner:
                 guess.pairs, guess.shadow_spread = self.best.pairs, self.best.shadow_spread
         miss_share = self.misses.share
         return {
-            Doubt.PAIR: max([pair, *lone * (shadows == 1 and self._former is not self.best)]),
+            Doubt.PAIR: max([pair, *lone * (shadows == 1 and self._best_before_launch is not self.best)]),
             Doubt.UNSEEN: sum(w * (each.overlap + chance_dazzled(each, miss_share)) for w, each in readings),
             Doubt.NOISE: sum(w * each.noise for w, each in readings),
         }
 
     def end_launch(self, cards: int, *, clean: bool, failed: bool) -> None:
         """It was `clean` if nothing but a pair, or a changed mechanism, could have made its count wrong."""
-        best, readings = self.best, [*self._parts, *self.best.readings]
+        best, readings = self.best, [*self._partial_readings, *self.best.readings]
         odd = sum(reading.noise + reading.overlap > 0.5 for reading in readings)
         if not (failed or odd):
             # A long gap in doubt counts as one missed turn, so that a feed which has begun to miss is believed.
@@ -172,7 +174,7 @@ class Learner:
         self._lost = self.seems_changed or odd + len(self.pairs) > 1
         if not clean and (failed or self._unclean_in_a_row == 1):
             trial = TRIAL if self.seems_changed and (self.believed or self.calibration) else TRIAL - 1
-            self._go_back()
+            self._return_to_believed()
             # If the mechanism really has changed, the next launches will agree with this one.
             self._guesses.append(
                 replace(best, misfit=self.best.misfit + AFTER_A_PAUSE.rebuilt - 1, trial=trial)
@@ -190,16 +192,16 @@ class Learner:
             self.believed = replace(best, misfit=0.0)
             self.record = best.record(self.basis, self.misses)
 
-    def _go_back(self) -> None:
+    def _return_to_believed(self) -> None:
         self._guesses = [
             replace(guess) for guess in ([self.believed] if self.believed else self._first_guesses)
         ]
         self.best = self._guesses[0]
         # Until it has seen a shadow and a gap, it has nothing to plan by.
-        self._yet_to_see = set() if self.believed or self.calibration else {True, False}
-        self._shadows_to_skip = FIRST_SHADOWS if self._yet_to_see else 0
+        self._unseen_levels = set() if self.believed or self.calibration else {True, False}
+        self._shadows_to_skip = FIRST_SHADOWS if self._unseen_levels else 0
 
-    def _line_up(self) -> None:
+    def _add_rivals(self) -> None:
         best = self.best
         rivals = [guess for guess in self._guesses if guess.estimate.differs_from(best.estimate)]
         self._guesses = [best, *(self._rivals(best, rivals) if self.knows_feed else rivals)]

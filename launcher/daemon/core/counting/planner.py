@@ -38,15 +38,15 @@ class Plan:
 
 
 @dataclass(frozen=True, slots=True)
-class Blind:
+class BlindRuns:
     """The runs that have ended since the beam last changed."""
 
     runs: int = 0
     seconds: float = 0.0
     cards: float = 0.0  # that may have passed, by `blind_figures`
 
-    def after(self, run: Run, figures: Figures | None, beam: Change) -> "Blind":
-        return Blind(
+    def after(self, run: Run, figures: Figures | None, beam: Change) -> "BlindRuns":
+        return BlindRuns(
             self.runs + (beam.at < run.start),
             self.seconds + max(0.0, run.cut - max(run.start, beam.at)),
             self.cards + (figures.motion.travel([run], beam.at, inf) / figures.pitch if figures else 0),
@@ -57,7 +57,7 @@ class Blind:
 
 
 @dataclass(frozen=True, slots=True)
-class Pace:
+class TimedFeed:
     """What a timed launch goes by."""
 
     motion: Motion
@@ -73,13 +73,13 @@ class Pace:
         return _first_moment(lambda cut: _to_rest(self.motion, run, -inf, cut) >= goal, run.start, latest)
 
 
-def pace(settings: Settings, learner: Learner, *, between_cards: bool) -> Pace:
+def pace(settings: Settings, learner: Learner, *, between_cards: bool) -> TimedFeed:
     if learner.knows_feed:
         motion, card_time = learner.best.motion, learner.best.figures.pitch
     else:
         motion = USUAL_BRAKED if settings.h_bridge else USUAL_COASTING
         card_time = (settings.card_time or USUAL_CARD_TIME / settings.speed) * settings.speed / learner.speed
-    return Pace(motion, card_time, 0.0 if between_cards else 0.35 * card_time)
+    return TimedFeed(motion, card_time, 0.0 if between_cards else 0.35 * card_time)
 
 
 def blind_figures(learner: Learner, *, saw_change: bool, distrust: bool) -> Figures | None:
@@ -103,14 +103,14 @@ def plan(
     tracker: Tracker,
     beam: Change,
     cards_left: int,
-    blind: Blind,
+    blind: BlindRuns,
     tries: int,
     figures: Figures | None,
 ) -> Plan:
     """For the run in progress. `figures` are the `blind_figures`."""
     run, quiet_since = tracker.run, max(tracker.run.start, beam.at)
     if beam.at > run.start:
-        blind = Blind()
+        blind = BlindRuns()
     time_left = min(patience * (1 + tries), BLIND_TIME) - blind.seconds
     stall = quiet_since + min(patience, max(time_left, KICK))
     if figures:

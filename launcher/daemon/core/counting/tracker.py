@@ -9,7 +9,7 @@ from launcher.daemon.core.counting.motion import Run
 
 EARLY_SCATTERS = 2.5  # a change that is this much too early shows a roller that runs on
 PART_ERRORS = 2.0
-UNHEARD = 0.02  # how long after a change we may still not know of it
+EDGE_DELAY = 0.02  # how long after a change we may still not know of it
 # The run-on is taken to be longer than reckoned: a card short is put right by another run, and one too many is not.
 LEAST_MARGIN, MARGIN_ERRORS, MOST_MARGIN = 1.05, 2.0, 1.5
 
@@ -53,7 +53,7 @@ class Tracker:
         else:
             self.forget_place()
 
-    def spoil(self) -> None:
+    def discard_length(self) -> None:
         """The present shadow or gap tells nothing of the mechanism: it met a stall or extra power, or lost an edge."""
         self._whole = self.learner.confirmed = False
 
@@ -64,13 +64,13 @@ class Tracker:
             if not self.learner.knows_feed_well:  # the margin still changes with each card
                 self.reckon_margin()
         else:
-            self.learner.take_part(self._runs, self._last or Change(not change.blocked, -inf), change)
+            self.learner.learn_partial(self._runs, self._last or Change(not change.blocked, -inf), change)
         self._last, self._runs, self._whole = change, self._runs[-1:], True
 
     def rests(self, blocked: bool, now: float) -> None:
         """At the end of a launch, the shadow or the gap that it rests in may be too long already."""
         if self._runs:
-            self.learner.take_part(self._runs, self._last or Change(blocked, -inf), Change(blocked, now))
+            self.learner.learn_partial(self._runs, self._last or Change(blocked, -inf), Change(blocked, now))
 
     def was_part_of_a_shadow(self, run: Run, ended: Change) -> bool:
         """From the start of that run to this change is clearly less than a shadow."""
@@ -96,7 +96,7 @@ class Tracker:
         motion, pitch = best.motion, best.figures.pitch
         _, velocity = motion.driven(cut - run.start, run.speed)
         # Had they passed the beam's next change, we would have heard.
-        place = min(self.place(beam, cut + motion.delay), self._span(beam)[1] + UNHEARD * velocity / pitch)
+        place = min(self.place(beam, cut + motion.delay), self._span(beam)[1] + EDGE_DELAY * velocity / pitch)
         return place + self._margin * motion.run_on(velocity) / pitch
 
     def scatter(self, cards: float) -> float:

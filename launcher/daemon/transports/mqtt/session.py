@@ -20,7 +20,7 @@ from launcher.daemon.transports.mqtt.freshness import (
 )
 from launcher.daemon.transports.mqtt.home_assistant import birth_topic
 from launcher.daemon.transports.mqtt.link import Link, Login
-from launcher.daemon.transports.mqtt.twins import Hello, Seniority, read_hello
+from launcher.daemon.transports.mqtt.twins import Hello, TwinCheck, read_hello
 from launcher.protocol import MAX_REQUEST
 
 MAX_RETURN_ADDRESS = 4096  # bytes of a Response Topic and its Correlation Data
@@ -61,7 +61,7 @@ class Session:
         self._topic = config.topic
         self._birth = birth_topic(config) if config.mqtt.discovery else None
         self._queue = queue
-        self._seniority = Seniority(time.monotonic())
+        self._twin_check = TwinCheck(time.monotonic())
         self._ended_at: list[Progress] = []  # how far the latest connections got
 
     @property
@@ -71,14 +71,14 @@ class Session:
     @property
     def publisher(self) -> Publisher | None:
         """None while we are offline. A twin has none either: the topics are the other launcher's."""
-        if self.connection and self.subscribed and not self._seniority.is_twin:
+        if self.connection and self.subscribed and not self._twin_check.is_twin:
             return self.connection.publisher
         return None
 
     @property
     def is_twin(self) -> bool:
         """Another launcher on this broker had our name first."""
-        return self._seniority.is_twin
+        return self._twin_check.is_twin
 
     @property
     def keeps_being_dropped(self) -> bool:
@@ -98,8 +98,10 @@ class Session:
             self.due.update(Retained)
         if not self.link.features.retains:
             self.due |= {Retained.STATE, Retained.AVAILABILITY}
-        if progress > Progress.CATCHING_UP and (self._seniority.is_twin or not connection.read_access.proved):
-            self._say(connection, self._seniority.hello(now))
+        if progress > Progress.CATCHING_UP and (
+            self._twin_check.is_twin or not connection.read_access.proved
+        ):
+            self._say(connection, self._twin_check.hello(now))
         connection.heartbeat.unanswered_since = now
         # The broker must answer either, and no other client sees them.
         beat = connection.client.unsubscribe if connection.least_rights else connection.client.subscribe
@@ -120,8 +122,8 @@ class Session:
         client.on_message, client.on_subscribe = self._message, self._subscribed
         client.on_unsubscribe = lambda *_: connection.heartbeat.answered()
         self.link.subscribe(f"{self._topic}/cmd", *([self._birth] if self._birth else []))
-        self._seniority.connected()
-        self._say(connection, self._seniority.hello(now))
+        self._twin_check.connected()
+        self._say(connection, self._twin_check.hello(now))
         self.due.update(Retained)  # a broker that restarted has lost them
         version = "5" if self.link.features.mqtt5 else "3.1.1"
         log.info("MQTT %s is connected to %s, under %s/.", version, self.link.name, self._topic)
@@ -179,14 +181,14 @@ class Session:
 
     def _command(self, connection: Connection, command: Command) -> None:
         if hello := read_hello(command.raw):
-            if answer := self._seniority.hear(hello, time.monotonic()):
+            if answer := self._twin_check.hear(hello, time.monotonic()):
                 self._say(connection, answer)
                 if hello != connection.answered:  # a twin repeats its hello, but publishes nothing meanwhile
                     self.due.update(Retained)  # it may have published its own before
                 connection.answered = hello
-            if self._seniority.is_twin:
+            if self._twin_check.is_twin:
                 self._queue.waiting.clear()
-        elif not self._seniority.is_twin or command.as_stop():
+        elif not self._twin_check.is_twin or command.as_stop():
             self._queue.add(command)
 
     def _say(self, connection: Connection, hello: Hello) -> None:

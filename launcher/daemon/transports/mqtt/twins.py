@@ -34,7 +34,7 @@ def read_hello(payload: bytes) -> Hello | None:
         return None
 
 
-class Seniority:
+class TwinCheck:
     """Of the launchers that share a topic, the one that has run longest works. The others are twins.
 
     A hello's delay makes its sender seem younger, never older. So a close race goes by the broker's order instead:

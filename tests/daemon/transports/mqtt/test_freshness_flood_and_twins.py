@@ -10,7 +10,7 @@ from paho.mqtt.client import CallbackAPIVersion, Client, MQTTv5, MQTTv311
 
 from launcher.daemon.transports.mqtt.flood import take_payloads
 from launcher.daemon.transports.mqtt.freshness import MAX_WAITING, PERIOD, SILENCE, Command, CommandQueue
-from launcher.daemon.transports.mqtt.twins import Hello, Seniority, read_hello
+from launcher.daemon.transports.mqtt.twins import Hello, TwinCheck, read_hello
 from launcher.protocol.parse import parse
 
 
@@ -98,7 +98,7 @@ def test_a_flood_is_cut_as_paho_wrote_it_and_the_rest_is_left(messages, mqtt5, u
 
 
 def test_a_hello_is_no_request_and_a_broken_one_is_no_hello():
-    hello = Seniority(0).hello(1)
+    hello = TwinCheck(0).hello(1)
     assert (read_hello(hello.encode().encode()), parse(hello.encode().encode(), "mqtt")) == (hello, None)
     for rest in (b"", b"}", b', "sender": 1, "uptime": [], "to": 2}', b', "a": ' + b"[" * 490):
         assert read_hello(b'{"type": "hello"' + rest) is None
@@ -107,7 +107,7 @@ def test_a_hello_is_no_request_and_a_broken_one_is_no_hello():
 @given(st.lists(st.floats(0, 2), min_size=2, max_size=3), st.randoms(use_true_random=False))
 def test_launchers_that_start_together_agree_on_one(starts, random):
     """Hellos reach the broker, and then each launcher, in order but after any delay."""
-    claims, now = [Seniority(start) for start in starts], 2.0
+    claims, now = [TwinCheck(start) for start in starts], 2.0
     to_broker, to_launcher = {}, {}
 
     def settle():
@@ -138,7 +138,7 @@ def test_launchers_that_start_together_agree_on_one(starts, random):
 
 
 def test_two_twins_that_take_over_together_do_not_both_give_way():
-    twins = Seniority(0), Seniority(0)
+    twins = TwinCheck(0), TwinCheck(0)
     for twin in twins:
         twin.hear(Hello("gone", uptime=99), 1)
     for now in range(2, 7):
