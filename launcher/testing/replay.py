@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from launcher.daemon.core.messages import Lapse, Memory, Saved, Shutdown, Tick
 from launcher.daemon.core.pin_changes import Driven, Edge
@@ -14,12 +14,21 @@ from launcher.daemon.dispatch import Dispatcher
 from launcher.daemon.trace.reader import BadTrace, Step, Trace
 from launcher.protocol.codes import Code, LaunchKind, Source
 from launcher.protocol.events import Launched, Pressed, StateChanged, WindupBegan
+from launcher.protocol.render import Fields
 from launcher.protocol.requests import BaseRequest, Claim, DealCards, Hit, Origin
 from launcher.sim.simulator import Simulator
 from launcher.testing.recorded_presses import RecordedPresses
+from launcher.testing.virtual_time import VirtualTime
 
-if TYPE_CHECKING:
-    from launcher.testing.rig import Rig
+
+class ReplayRig(VirtualTime, Protocol):
+    """What a replay needs of the rig."""
+
+    events: list[Fields]
+
+    def wait(self, seconds: float) -> None: ...
+
+    def settle(self) -> None: ...
 
 
 def open_trace(path: Path) -> Trace:
@@ -53,7 +62,7 @@ class Playback:
 
     def __init__(
         self,
-        rig: "Rig",
+        rig: ReplayRig,
         sim: Simulator,
         channel: int,
         boot: Callable[[Memory], Dispatcher],

@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from math import inf
-from typing import Protocol
 
 from launcher.client.driver import Driver
 from launcher.client.session import Session
@@ -13,15 +12,9 @@ from launcher.protocol.events import ProtocolEvent
 from launcher.protocol.render import to_fields, to_json
 from launcher.protocol.replies import Reply
 from launcher.protocol.requests import EventLevel
+from launcher.testing.virtual_time import VirtualTime
 
 TIMEOUT = 5.0
-
-
-class VirtualTime(Protocol):
-    @property
-    def now(self) -> float: ...
-
-    def wait_until(self, condition: Callable[[], object], seconds: float | None = None) -> bool: ...
 
 
 class VirtualDriver(Driver):

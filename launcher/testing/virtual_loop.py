@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine
 from math import inf
 from typing import Any, TypeVar
 
-from launcher.testing.virtual_driver import VirtualTime
+from launcher.testing.virtual_time import VirtualTime
 
 T = TypeVar("T")
 
