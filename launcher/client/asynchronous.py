@@ -1,8 +1,11 @@
-"""The client for asyncio. Its calls, results and errors are those of `Launcher`."""
+"""The client for asyncio. Its calls, results and errors are those of `Launcher`.
+
+Tasks wake in no fixed order, so a call lets waiting readers take the events that came before its reply.
+"""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Generator
-from contextlib import AbstractAsyncContextManager, suppress
+from collections.abc import Callable, Coroutine, Generator, Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager, suppress
 from typing import Any, Literal, Self
 
 from launcher.client.call import Call, Steps, T
@@ -11,7 +14,7 @@ from launcher.client.driver import Driver, ThreadDriver
 from launcher.client.results import Event, ModeName, Result, Status
 from launcher.client.session import Subscription
 from launcher.protocol import Id
-from launcher.protocol.requests import DealCards, Hit, Load, Set, Sim, Stop
+from launcher.protocol.requests import DealCards, Hit, Load, Sim, Stop
 
 
 class AsyncLauncher:
@@ -19,6 +22,7 @@ class AsyncLauncher:
 
     def __init__(self, driver: Driver) -> None:
         self._driver, self._session = driver, driver.session
+        self._readers = WaitingReaders()
 
     @classmethod
     def connect(cls, url: str, *, timeout: float = 5.0) -> "Connecting":
@@ -27,7 +31,7 @@ class AsyncLauncher:
         async def connect() -> AsyncLauncher:
             launcher = cls(await _open(url, timeout))
             try:
-                await launcher.status()
+                await launcher._call(launcher._session.greet())
             except BaseException:
                 await launcher.close()
                 raise
@@ -75,14 +79,14 @@ class AsyncLauncher:
         mode: ModeName | None = None,
         speed: float | None = None,
         save: bool = False,
-    ) -> None:
-        """Change the values that are given. With `save`, they outlast a restart."""
-        await self._call(
-            self._session.ask(Set, odds=odds, volume=volume, mode=mode, speed=speed, save=save or None)
+    ) -> bool:
+        """Change the values that are given. See `Launcher.set`."""
+        return await self._call(
+            self._session.change_settings(odds=odds, volume=volume, mode=mode, speed=speed, save=save)
         )
 
-    async def set_odds(self, name: str, *, save: bool = False) -> None:
-        await self.set(odds=name, save=save)
+    async def set_odds(self, name: str, *, save: bool = False) -> bool:
+        return await self.set(odds=name, save=save)
 
     async def status(self) -> Status:
         return await self._call(self._session.status())
@@ -99,7 +103,7 @@ class AsyncLauncher:
 
     def events(self, timeout: float | None = None, *, pins: bool = False) -> "AsyncEvents":
         """Events from now on, for `async for`. See `Launcher.events`."""
-        return AsyncEvents(self._driver, Subscription(pins, timeout))
+        return AsyncEvents(self._driver, Subscription(pins, timeout), self._readers)
 
     async def close(self) -> None:
         """Also ends a claim, and stops a job that another task is still waiting for."""
@@ -124,14 +128,40 @@ class AsyncLauncher:
         except BaseException:  # such as the loop's end
             driver.do(lambda: self._session.cancel(call))
             raise
+        await self._readers.catch_up()
         return call.result()
+
+
+class WaitingReaders:
+    """The tasks that wait for an event. One that is busy elsewhere is not among them: it may wait for the caller."""
+
+    def __init__(self) -> None:
+        self._can_wake: dict[asyncio.Future[None], Callable[[], bool]] = {}
+
+    @contextmanager
+    def waiting(self, can_wake: Callable[[], bool]) -> Iterator[None]:
+        woken = asyncio.get_running_loop().create_future()
+        self._can_wake[woken] = can_wake
+        try:
+            yield
+        finally:
+            del self._can_wake[woken]
+            woken.set_result(None)
+
+    async def catch_up(self) -> None:
+        """Wait for each reader that has an event to take. Once awake, it takes them all without a pause."""
+        loop = asyncio.get_running_loop()
+        readers = self._can_wake.copy().items()
+        if due := [woken for woken, can_wake in readers if woken.get_loop() is loop and can_wake()]:
+            await asyncio.wait(due)
 
 
 class AsyncEvents:
     """It collects from the moment it is made. `await` and `async with` wait until the launcher has agreed."""
 
-    def __init__(self, driver: Driver, subscription: Subscription) -> None:
+    def __init__(self, driver: Driver, subscription: Subscription, readers: WaitingReaders) -> None:
         self._driver = driver
+        self._readers = readers
         self._subscription = subscription
         self._subscribing = Call(driver.session.subscribe(subscription))
         driver.do(lambda: driver.session.start(self._subscribing))
@@ -159,10 +189,11 @@ class AsyncEvents:
 
     async def __anext__(self) -> Event:
         self._driver.session.check_usable()
-        await self
-        with suppress(TimeoutError):
-            async with asyncio.timeout(self._subscription.timeout):
-                await _until(self._driver, self._subscription.ready)
+        with self._readers.waiting(lambda: self._subscribing.done and self._subscription.ready()):
+            await self
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._subscription.timeout):
+                    await _until(self._driver, self._subscription.ready)
         if not self._subscription.unread:
             raise StopAsyncIteration
         return self._subscription.unread.popleft()

@@ -11,7 +11,7 @@ from launcher.client.results import Event, ModeName, Result, Status
 from launcher.client.session import LONGEST_CANCEL, Subscription
 from launcher.protocol import Id
 from launcher.protocol.render import Fields
-from launcher.protocol.requests import DealCards, Hit, Load, Request, Set, Sim, Stop
+from launcher.protocol.requests import DealCards, Hit, Load, Request, Sim, Stop
 
 
 class Launcher:
@@ -29,7 +29,7 @@ class Launcher:
         """`timeout` is how long the launcher may stay silent before a call gives up."""
         launcher = cls(url, timeout)
         try:
-            launcher.status()
+            launcher._call(launcher._session.greet())
         except BaseException:
             launcher.close()
             raise
@@ -78,12 +78,17 @@ class Launcher:
         mode: ModeName | None = None,
         speed: float | None = None,
         save: bool = False,
-    ) -> None:
-        """Change the values that are given. With `save`, they outlast a restart."""
-        self._ask(Set, odds=odds, volume=volume, mode=mode, speed=speed, save=save or None)
+    ) -> bool:
+        """Change the values that are given. With `save`, they outlast a restart.
 
-    def set_odds(self, name: str, *, save: bool = False) -> None:
-        self.set(odds=name, save=save)
+        Returns False if they were to be saved and did not reach the disk. They apply all the same.
+        """
+        return self._call(
+            self._session.change_settings(odds=odds, volume=volume, mode=mode, speed=speed, save=save)
+        )
+
+    def set_odds(self, name: str, *, save: bool = False) -> bool:
+        return self.set(odds=name, save=save)
 
     def status(self) -> Status:
         return self._call(self._session.status())

@@ -23,7 +23,7 @@ class Question:
     fresh: bool = False  # a job whose id was not used before this call
 
     def is_answered_by(self, reply: Fields) -> bool:
-        # A launcher that doesn't know the verb refuses it without naming it.
+        # A request that can't be read is refused without its verb.
         cmd = self.request["cmd"]
         return str(reply.get("id")) == str(self.request["id"]) and reply.get("cmd", cmd) == cmd
 

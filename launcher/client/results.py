@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 
 from launcher.protocol import Id
 from launcher.protocol.render import Fields
+from launcher.protocol.versions import upgrade_advice
 
 # For type checkers only, which then catch a misspelt name. A newer launcher's names pass at run time.
 StateName = Literal["ready", "launching", "waiting", "lid_open", "cooling", "jam", "empty"]
@@ -48,7 +49,7 @@ class Result(_Message):
 @dataclass(frozen=True, kw_only=True)
 class Status(_Message):
     state: StateName
-    remaining: int | None = None
+    remaining: int | None
     presses_left: int
     total_cards: int
     odds: str
@@ -58,23 +59,23 @@ class Status(_Message):
     id_prefix: str
     protocol: int
     version: str
-    job: Id | None = None
-    simulated: bool = False
-    profiles: list[str] = field(default_factory=list)
-    claimed: bool = False
-    counted: bool = True
-    clock: float | None = None
-    active: list[str] = field(default_factory=list)
-    volume: int | None = None
-    mode: ModeName = "plain"
-    speed: float | None = None
-    max_speed: float | None = None
-    owed: int = 0
-    dealing: bool = False
-    has_lid: bool | None = None
-    strength: float | None = None
-    shares: list[float] = field(default_factory=list)
-    warning_kinds: list[str] = field(default_factory=list)
+    job: Id | None
+    simulated: bool
+    profiles: list[str]
+    claimed: bool
+    counted: bool
+    clock: float
+    active: list[str]
+    volume: int
+    mode: ModeName
+    speed: float
+    max_speed: float
+    owed: int
+    dealing: bool
+    has_lid: bool
+    strength: float | None
+    shares: list[float]
+    warning_kinds: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,6 +146,11 @@ class Unreachable(LauncherError):
 
 def unreachable(message: str) -> Unreachable:
     return Unreachable({"type": "error", "code": "unreachable", "message": message})
+
+
+def too_old(version: str) -> LauncherError:
+    message = upgrade_advice(version)
+    return LauncherError({"type": "error", "code": "too_old", "version": version, "message": message})
 
 
 def unknown(job: Id, cause: str) -> Unreachable:

@@ -20,6 +20,7 @@ from launcher.client.results import (
     Status,
     Unreachable,
     read_message,
+    too_old,
     unknown,
     unreachable,
 )
@@ -28,6 +29,7 @@ from launcher.protocol.codes import Code
 from launcher.protocol.events import PinChanged
 from launcher.protocol.render import Fields
 from launcher.protocol.requests import Claim, DealCards, EventLevel, GetStatus, Hit, Request, Set, Stop
+from launcher.protocol.versions import needs_upgrade
 
 ASK_AGAIN = 1.0  # after this much silence
 STOP_WAIT = 2.0  # for each answer while a call is being given up
@@ -82,6 +84,7 @@ class Session:
         # Weak, as a loop over `events()` that ends with `break` never closes its stream.
         self._readers: list[weakref.ref[Subscription]] = []
         self._renew_at = inf
+        self._too_old = False  # by the latest status
 
     # For the driver
 
@@ -145,24 +148,32 @@ class Session:
 
     # Calls that launch nothing
 
+    def greet(self) -> Steps[None]:
+        """Check that a launcher answers. One that is too old will do, as `stop` must still reach it."""
+        status = _accepted((yield from self._ask(self._request(GetStatus, {}), self.timeout)))
+        self._too_old = needs_upgrade(status["version"])
+
     def ask(self, verb: type[Request], **arguments: object) -> Steps[Fields]:
+        if self._too_old and verb is not Stop:
+            yield from self._ask_status(self.timeout)  # which raises, unless it has been upgraded since
         request = self._request(verb, arguments)
         seconds = self.timeout + (SIM_HOLD if request.get("action") == "hold" else 0)
         return _accepted((yield from self._ask(request, seconds, repeat=verb.idempotent)))
 
     def status(self) -> Steps[Status]:
-        return read_message(Status, (yield from self.ask(GetStatus)))
+        return read_message(Status, (yield from self._ask_status(self.timeout)))
+
+    def change_settings(self, *, save: bool, **values: object) -> Steps[bool]:
+        reply = yield from self.ask(Set, **values, save=save or None)
+        return reply.get("durable") is not False
 
     def claim(self, claim: HeldClaim) -> Steps[None]:
         self._claims.add(claim)
         self._plan_renewal()
         try:
             yield from self.ask(Claim, seconds=max(each.seconds for each in self._claims))
-        except LauncherError as error:
+        except LauncherError:
             self._claims.discard(claim)
-            if error.code == Code.BAD_REQUEST and "cmd" not in error.fields:
-                message = f"The launcher at {self._name} is too old to know claim. Upgrade it."
-                raise LauncherError(error.fields | {"message": message}) from None
             raise
 
     def unclaim(self, claim: HeldClaim) -> Steps[None]:
@@ -228,8 +239,7 @@ class Session:
         began = max(called, min(self._clock(), called + self.timeout - SEND_WITHIN))
         if self._clock() > began + SEND_WITHIN:  # this program was frozen meanwhile
             raise self._silence()
-        if "clock" in before:  # an older launcher would refuse the key
-            request["expires"] = round(before["clock"] + began + START_WITHIN - self._clock(), 3)
+        request["expires"] = round(before["clock"] + began + START_WITHIN - self._clock(), 3)
         with self._expecting(request) as question:
             question.fresh = job is None
             self._send(request)
@@ -312,7 +322,11 @@ class Session:
         return {"cmd": verb.verb, "id": f"{self._prefix}-{next(self._numbers)}"} | given
 
     def _ask_status(self, seconds: float) -> Steps[Fields]:
-        return _accepted((yield from self._ask(self._request(GetStatus, {}), seconds)))
+        status = _accepted((yield from self._ask(self._request(GetStatus, {}), seconds)))
+        self._too_old = needs_upgrade(status["version"])
+        if self._too_old:
+            raise too_old(status["version"])
+        return status
 
     def _ask(self, request: Fields, seconds: float, *, repeat: bool = True) -> Steps[Fields]:
         ends = self._clock() + seconds
@@ -364,7 +378,7 @@ class Session:
 
 
 def _job_error(request: Fields, reply: Fields) -> LauncherError:
-    """A launcher that refuses a job does not say what is left of it, and nor does an older one."""
+    """A launcher that refuses a job does not say what is left of it."""
     error = LauncherError(reply)
     if "owed" not in reply and error.code not in (Code.BAD_REQUEST, Code.ID_REUSED):
         error.owed = max(0, request.get("count", error.wanted) - error.cards)

@@ -137,6 +137,7 @@ class CueReader:
 
     Give it the reply to `status` too, as an event named "status": at the start, and now and then after it.
     No event tells how things stood at the start, or that the batteries are low.
+    The daemon's own LED and buzzer give only the fields that they need.
     """
 
     def __init__(self, volume: int = 100) -> None:
@@ -207,7 +208,7 @@ class CueReader:
     def _launched(self, fields: Fields) -> list[Signal]:
         code, cards = fields.get("code"), fields["cards"]
         self._battery_reminder_in -= 1
-        self._in_request = fields.get("source", "button") != "button"
+        self._in_request = fields["source"] != "button"
         if _is_blank(fields):
             return [*FAULTS[self._fault]] if self._fault else [_capped(CueName.BLANK, fields["blanks"])]
         self._fault = code if code in FAULTS else None
@@ -216,7 +217,7 @@ class CueReader:
             return [*FAULTS[self._fault], *advice]
         if code or not cards:  # a launch that was stopped is nothing to celebrate
             return self._what_to_check(fields)
-        if (fields.get("source"), fields.get("kind")) == ("button", "hand"):
+        if (fields["source"], fields.get("kind")) == ("button", "hand"):
             return [Cue(CueName.DEALT), *self._what_to_check(fields)]
         show = _capped(CueName.PILE if cards >= SMALLEST_PILE else CueName.FEW, cards)
         return [show, *self._what_to_check(fields)]
@@ -248,7 +249,7 @@ class CueReader:
         return signals
 
     def _settings(self, fields: Fields) -> None:
-        self.volume = fields.get("volume", self.volume)
+        self.volume = fields["volume"]
         self.game_mode = fields.get("mode") == "game"
         self.fresh_deck = bool(fields.get("dealing"))
 

@@ -51,6 +51,7 @@ class Rig(ControllerControls):
         self._answered: list[tuple[Origin, Fields]] = []
         self._drivers: dict[type, VirtualDriver] = {}
         self._client: Launcher | None = None
+        self._async_client: AsyncLauncher | None = None
         self._due: deque[Callable[[], object]] = deque()
         self._unconfirmed: list[Saved] | None = None  # while a recording's disk was busy
         self._linked_at = -inf
@@ -76,7 +77,9 @@ class Rig(ControllerControls):
         """An `AsyncLauncher` in virtual time, for a coroutine that is given to `run`."""
         from launcher.client import AsyncLauncher
 
-        return AsyncLauncher(self._driver(AsyncLauncher))
+        if self._async_client is None or self._drivers[AsyncLauncher].closed():
+            self._async_client = AsyncLauncher(self._driver(AsyncLauncher))
+        return self._async_client
 
     def run(self, coroutine: Coroutine[Any, Any, T], *, limit: float = LONGEST_WAIT) -> T:
         """As `asyncio.run`, but sleeps and timeouts take virtual time. Fails after `limit` such seconds."""

@@ -157,3 +157,34 @@ def test_a_claim_that_is_cancelled_on_its_way_is_given_back(launcher_rig):
         return (await shooter.status()).claimed
 
     assert launcher_rig.run(game(launcher_rig.async_client)) is False
+
+
+def test_a_reply_never_overtakes_the_events_before_it(play):
+    async def game(shooter, toy):
+        heard = [[] for _ in range(8)]
+
+        async def listen(events, ids):
+            async for event in events:
+                ids += [event.id] * (event.name == "launched")
+
+        listeners = [asyncio.create_task(listen(await shooter.events(), ids)) for ids in heard]
+        toy.fix_odds(*[0] * 5)
+        for job in "abcde":
+            await shooter.hit(id=job)
+            assert [ids[-1:] for ids in heard] == [[job]] * len(heard)
+        await shooter.close()
+        await asyncio.gather(*listeners)
+
+    play(game)
+
+
+def test_a_reader_that_is_busy_or_is_the_caller_holds_up_no_reply(launcher_rig):
+    async def game(shooter):
+        async with shooter.events() as unread, shooter.events() as events:
+            await shooter.deal(2)
+            async for _ in events:
+                assert (await shooter.deal(1)).cards == 1
+                break
+            assert await anext(unread)
+
+    launcher_rig.run(game(launcher_rig.async_client))

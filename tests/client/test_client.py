@@ -1,7 +1,6 @@
 """launcher.client on each transport, and with real daemons and brokers that fail."""
 
 import gc
-import json
 import re
 import signal
 import socket
@@ -189,27 +188,31 @@ def test_a_claim_and_pin_events_are_taken_again_after_a_restart(site, broker, tr
         assert (site.status()["claimed"], site.status()["total_cards"]) == (False, 0)
 
 
-def test_a_launcher_from_before_claim_and_expires_still_works(launcher_rig):
-    """It is played by the rig, which here refuses and leaves out what such a launcher did."""
-    driver = launcher_rig.client._driver
-    send, receive = driver.send, driver.session.receive
+def test_a_daemon_of_an_earlier_release_takes_only_stop_until_it_is_upgraded(
+    launcher_daemon, monkeypatch, pool
+):
+    url = launcher_daemon.socket_url
+    with Launcher.connect(url) as other, other.events(15) as events:
+        job = pool.submit(other.deal, 1, by="button")
+        next(event for event in events if event.state == "waiting")
+        monkeypatch.setattr("launcher.daemon.dispatch.__version__", "0.2.0")
+        with Launcher.connect(url) as shooter:
+            shooter.stop()
+            assert job.exception(15)
+            assert launcher_daemon.cards_out == 0
+            for call in (shooter.status, shooter.hit, shooter.events, lambda: shooter.load(5)):
+                with pytest.raises(LauncherError, match=r"too_old: .*0\.2\.0.*Upgrade"):
+                    call()
+            monkeypatch.undo()
+            assert shooter.status().state == "ready"
+            assert shooter.load(5) == 5
 
-    def as_then(line):
-        body = {
-            key: value
-            for key, value in json.loads(line).items()
-            if key not in ("clock", "claimed", "counted")
-        }
-        receive(json.dumps(body).encode())
 
-    driver.send = lambda line: send(re.sub(rb'"(claim|expires|pins)"', rb'"un\1"', line))
-    driver.session.receive = as_then
-    shooter = launcher_rig.client
-    with pytest.raises(LauncherError, match="too old"), shooter.claim():
-        pass
-    with pytest.raises(LauncherError, match="bad_request"):
-        shooter.events(pins=True)
-    assert (shooter.deal(2).cards, shooter.status().claimed, shooter.status().counted) == (2, False, True)
+def test_set_says_whether_the_value_reached_the_disk(launcher_rig):
+    assert launcher_rig.client.set(volume=5, save=True) is True
+    launcher_rig.disk_delay = float("inf")
+    assert launcher_rig.client.set(volume=6, save=True) is False
+    assert launcher_rig.client.status().volume == 6
 
 
 def test_it_speaks_mqtt_3_1_1_with_an_id_that_every_broker_takes(pool):

@@ -44,7 +44,7 @@ def pytest_on(system, folder, test):
     (folder / "test_more.py").write_text(
         f"def test_replay(launcher_rig):\n    launcher_rig.replay({str(TRACE)!r})\n{PINS_TEST}{test}"
     )
-    return python(system, "-m", "pytest", "-p", "launcher.testing.plugin", cwd=folder).stdout
+    return python(system, "-m", "pytest", "-p", "pytest_card_launcher", cwd=folder).stdout
 
 
 LIVE_TEST = """

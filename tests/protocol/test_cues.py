@@ -72,7 +72,7 @@ def test_the_player_is_called_again_after_cards_but_not_after_a_blank():
 
 
 def test_the_daemon_knows_best_how_many_blanks_came_before_we_listened():
-    assert cues([{"name": "launched", "cards": 0, "wanted": 0, "blanks": 3}]) == "blank 3"
+    assert cues([launched(0, 0, blanks=3)]) == "blank 3"
 
 
 @pytest.mark.parametrize("fault", ["empty", "jam"])

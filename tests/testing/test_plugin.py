@@ -36,17 +36,11 @@ def test_fixture(launcher_rig): ...
     assert "launcher.py hides card-launcher's package" in out
 
 
-@pytest.mark.parametrize(
-    ("flags", "conftest", "outcome"),
-    [
-        ("-p no:launcher", "", "'launcher' not found in `markers`"),
-        ("-p launcher.testing.plugin", "", "1 passed"),
-        ("-p no:launcher", "pytest_plugins = ['launcher.testing.plugin']", "1 passed"),
-    ],
-)
-def test_the_released_ways_to_load_it(project, flags, conftest, outcome):
+def test_it_can_be_switched_off(project):
     test = "import pytest\n@pytest.mark.launcher(seed=1)\ndef test(launcher_rig): ..."
-    assert outcome in project("--strict-markers", *flags.split(), conftest=conftest, test_it=test)
+    assert "'launcher' not found in `markers`" in project(
+        "--strict-markers", "-p", "no:launcher", test_it=test
+    )
 
 
 ON_RPI_GPIO = """

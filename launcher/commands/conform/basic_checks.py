@@ -96,8 +96,6 @@ def the_odds_can_be_set(probe: Probe) -> None:
 def settings_are_set_shown_and_announced(probe: Probe) -> None:
     """It sends `save` only as false, so that nothing outlasts the run."""
     before = probe.status()
-    if before["volume"] is None:
-        raise Skipped("This launcher has no settings.")
     for words in ("volume=101", "mode=party", "speed=0.1", "speed=1.1", "volume=1 save=perhaps"):
         expect(probe.ask(f"set {words}"), code="bad_request")
     expect(probe.status(), volume=before["volume"], mode=before["mode"], speed=before["speed"])
@@ -112,11 +110,9 @@ def settings_are_set_shown_and_announced(probe: Probe) -> None:
 
 def the_status_has_what_a_parents_screen_needs(probe: Probe) -> None:
     status = probe.status()
-    if status["warning_kinds"] is None:
-        raise Skipped("This launcher's status has no warning_kinds.")
     require(len(status["warning_kinds"]) == len(status["warnings"]), f"Each warning needs a kind: {status}")
-    require(abs(sum(status["shares"] or ()) - 1) < 0.01, f"The shares don't add up to 1: {status}")
-    require(status["speed"] <= (status["max_speed"] or 0), f"speed is above max_speed: {status}")
+    require(abs(sum(status["shares"]) - 1) < 0.01, f"The shares don't add up to 1: {status}")
+    require(status["speed"] <= status["max_speed"], f"speed is above max_speed: {status}")
 
 
 def load_sets_remaining(probe: Probe) -> None:

@@ -18,6 +18,7 @@ from launcher.commands.shared.prompter import Prompter
 from launcher.common.errors import CurableError, UsageError
 from launcher.common.interrupts import interrupt_on_signals
 from launcher.protocol.codes import State
+from launcher.protocol.versions import needs_upgrade, upgrade_advice
 
 SOURCES = {"unix": "socket", "serial": "serial", "mqtt": "mqtt", "mqtts": "mqtt"}
 LABELS = {"passed": "ok", "failed": "FAIL", "error": "ERROR", "skipped": "skip"}
@@ -66,6 +67,9 @@ def run(args: argparse.Namespace) -> int:
         raise NoLauncher(cause, START_ADVICE) from None
     with closing(probe):
         about |= {"version": status["version"], "simulated": probe.simulated}
+        if isinstance(version := status["version"], str) and needs_upgrade(version):
+            report(Verdict("the_launcher_is_up_to_date", "error", upgrade_advice(version)))
+            raise CurableError(upgrade_advice(version))
         if status["state"] in (State.LAUNCHING, State.WAITING):
             raise CurableError("The launcher is busy with a job. Wait for it to end, or run launcher stop.")
         print(f"Checking the {'simulated ' * probe.simulated}launcher at {link.name}", flush=True)

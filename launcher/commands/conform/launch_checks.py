@@ -122,16 +122,12 @@ def an_error_says_what_is_owed(probe: Probe) -> None:
     with _nothing_moves(probe):
         for job, owed, presses_left in (("deal 3", 3, 0), ("hit 2", 0, 2)):
             reply = probe.outcome(id := probe.send(job, by="button", timeout=0.1), "timeout")
-            if reply["owed"] is None and reply["presses_left"] is None:
-                raise Skipped("This launcher's errors have no owed.")
             for each in (reply, probe.ask(job, by="button", timeout=0.1, id=id)):
                 expect(each, owed=owed, presses_left=presses_left)
 
 
 def a_job_begins_only_before_it_expires(probe: Probe) -> None:
     clock = probe.status()["clock"]
-    if clock is None:
-        raise Skipped("This launcher's status has no clock, so it has no expires.")
     past, soon, too_far = (round(max(0, clock + seconds), 3) for seconds in (-1, 50, 600))
     with _nothing_moves(probe):
         id = probe.new_id()
@@ -179,8 +175,6 @@ def events_can_be_muted(probe: Probe) -> None:
 
 def counted_tells_a_count_from_an_estimate(probe: Probe) -> None:
     counted = probe.status()["counted"]
-    if counted is None:
-        raise Skipped("This launcher's status has no counted.")
     reply = probe.launch("deal 1")
     if counted:
         probe.event("card", reply["id"])
@@ -192,8 +186,6 @@ def counted_tells_a_count_from_an_estimate(probe: Probe) -> None:
 def launched_counts_the_blanks(probe: Probe) -> None:
     probe.ok("set", odds="gentle")
     blanks = [event["blanks"] for event in _launches(probe, probe.launch("hit", until="cards"))]
-    if set(blanks) == {None}:
-        raise Skipped("This launcher's events have no blanks.")
     first = blanks[0] or 1  # earlier presses may have begun the run
     require(
         blanks == [*range(first, first + len(blanks) - 1), 0],
@@ -203,8 +195,6 @@ def launched_counts_the_blanks(probe: Probe) -> None:
 
 def pin_events_come_only_when_asked(probe: Probe) -> None:
     reply = probe.ask("set", events="pins")
-    if reply["code"] == "bad_request":
-        raise Skipped("This launcher has no pin events.")
     expect(reply, events="pins")
     probe.launch("deal 1")
     probe.ok("set", events="on")
@@ -246,10 +236,7 @@ def a_claimed_press_launches_only_for_a_waiting_job(probe: Probe) -> None:
 
 def _need_game_mode(probe: Probe) -> None:
     _need_simulator(probe)
-    status = probe.status()
-    if status["mode"] is None:
-        raise Skipped("This launcher has no game mode.")
-    if status["claimed"]:
+    if probe.status()["claimed"]:
         raise Skipped("A program has claimed the button. Close it, then run again.")
     probe.ok("set", mode="game", odds="gentle")
     if probe.status()["owed"]:
@@ -332,8 +319,6 @@ def a_launch_in_which_the_beam_never_changes_says_so(probe: Probe) -> None:
         [launch] = _launches(probe, reply)
     finally:
         _reload(probe, remaining or None)
-    if reply["moved"] is None and launch["moved"] is None:
-        raise Skipped("This launcher has no moved.")
     expect(reply, moved=False)
     expect(launch, moved=False)
 

@@ -23,7 +23,10 @@ COUNTS = (
 )
 NUMBERS = ("seconds", "held", "at", "clock", "speed", "max_speed", "strength")
 FLAGS = ("durable", "replayed", "uncertain", "moved", "simulated", "claimed", "counted", "dealing", "has_lid")
-STATUS_KEYS = "state presses_left total_cards odds warnings durable boot_id id_prefix protocol version"
+STATUS_KEYS = (
+    "state presses_left total_cards odds warnings durable boot_id id_prefix protocol version simulated profiles "
+    "claimed counted clock active volume mode speed max_speed owed dealing has_lid shares warning_kinds"
+)
 NEEDS = {
     ("ok", "hit"): "cards wanted presses",
     ("ok", "deal"): "cards wanted",

@@ -49,7 +49,7 @@ class Probe:
         self.source = source
         self.broker: MqttAddress | None = None  # on MQTT
         self.simulated = False
-        self.counted = True  # a launcher that doesn't say so has a sensor
+        self.counted = True
         self.events: list[Message] = []
         self.replies: list[Message] = []  # those that no check has taken
         self._link = link
@@ -121,13 +121,10 @@ class Probe:
         return self.ok("status", as_json=True)
 
     def claim(self, seconds: float) -> Message:
-        """Skips the check if this launcher has no claims, or if somebody else holds one."""
-        claimed = self.status()["claimed"]
-        if claimed:
+        """Skips the check if somebody else holds a claim."""
+        if self.status()["claimed"]:
             raise Skipped("A program has claimed the button. Close it, then run again.")
         reply = self.ask(f"claim {seconds}")
-        if claimed is None and reply["code"] == "bad_request":
-            raise Skipped("This launcher has no claim.")
         return expect(reply, type="ok", cmd="claim", seconds=seconds)
 
     def heard(self, name: str, id: str | None) -> list[Message]:

@@ -8,7 +8,6 @@ import sys
 from contextlib import ExitStack
 from dataclasses import replace
 
-from launcher.client import Launcher, LauncherError
 from launcher.commands.play.draws import Draws
 from launcher.commands.play.host import Host, Presses
 from launcher.commands.play.screen import CannotGoOn, GameScreen, Quit
@@ -99,7 +98,7 @@ def run(args: argparse.Namespace) -> int:
             args.url = stack.enter_context(built_in(seed=seed, fast=True))
         launcher = stack.enter_context(connect_to(args.url))
         if args.button:
-            _claim(launcher, stack, screen)
+            stack.enter_context(launcher.claim())
         draws = Draws(launcher, screen)
         screen.tell(f"{', '.join(match.names)}: first to {count(match.rules.target, 'point')}. Seed {seed}.")
         screen.tell(
@@ -130,15 +129,6 @@ def run(args: argparse.Namespace) -> int:
         result = {"winner": match.winner, "scores": match.scores, "rounds": rounds}
         print(json.dumps(result | {"edition": match.rules.edition, "seed": seed}))
     return 0
-
-
-def _claim(launcher: Launcher, stack: ExitStack, screen: GameScreen) -> None:
-    try:
-        stack.enter_context(launcher.claim())
-    except LauncherError as error:
-        if error.code != "bad_request":
-            raise
-        screen.warn(f"{error.message} Until then, a press out of turn throws cards.")
 
 
 def _presses(args: argparse.Namespace) -> Presses:

@@ -300,24 +300,11 @@ def test_a_fault_fails_its_check(launcher_daemon, name, way, pattern, instead, c
         assert (probe.synchronise()["state"], launcher_daemon.motor) == ("ready", "coast")
 
 
-def test_what_an_earlier_launcher_lacks_is_skipped(launcher_daemon):
-    added = [
-        name
-        for name in CHECKS
-        if re.search("claim|^counted|blanks|^pin|expires|never_changes|settings|screen|owed|game", name)
-    ]
-    link = Faulty(link_for(launcher_daemon.socket_url), "hears", "^claim|(?<=events=)pins", "unknown")
-    link = Faulty(
-        link,
-        "says",
-        r', "(claimed|counted|blanks|clock|moved|volume|mode|warning_kinds)": [][\w."]+'
-        r"| (claimed|counted|blanks|moved)=\w+| owed=\d+ presses_left=\d+",
-        "",
-    )
-    probe = Probe(link, "socket", 15, print)
-    probe.open()
-    with closing(probe):
-        assert [runner.attempt(probe, CHECKS[name]).outcome for name in added] == ["skipped"] * 14
+def test_a_daemon_of_an_earlier_release_is_to_be_upgraded(launcher_daemon, monkeypatch, capsys):
+    monkeypatch.setattr("launcher.daemon.dispatch.__version__", "0.2.0")
+    assert main(["conform", "--yes", "--url", launcher_daemon.socket_url]) == 1
+    assert "Upgrade" in capsys.readouterr().err
+    assert launcher_daemon.cards_out == 0
 
 
 @pytest.mark.parametrize(
