@@ -159,8 +159,19 @@ def test_a_claim_that_is_cancelled_on_its_way_is_given_back(launcher_rig):
     assert launcher_rig.run(game(launcher_rig.async_client)) is False
 
 
-def test_a_reply_never_overtakes_the_events_before_it(play):
-    async def game(shooter, toy):
+def test_a_reply_never_overtakes_the_events_before_it(launcher_rig):
+    """A slow link brings a job's events and its reply all at once."""
+    session, held = launcher_rig.async_client._session, []
+    receive = session.receive
+
+    def in_bursts(line):
+        held.append(line)
+        while b'"event"' not in line and held:
+            receive(held.pop(0))
+
+    session.receive = in_bursts
+
+    async def game(shooter):
         heard = [[] for _ in range(8)]
 
         async def listen(events, ids):
@@ -168,14 +179,14 @@ def test_a_reply_never_overtakes_the_events_before_it(play):
                 ids += [event.id] * (event.name == "launched")
 
         listeners = [asyncio.create_task(listen(await shooter.events(), ids)) for ids in heard]
-        toy.fix_odds(*[0] * 5)
+        launcher_rig.fix_odds(*[0] * 5)
         for job in "abcde":
             await shooter.hit(id=job)
             assert [ids[-1:] for ids in heard] == [[job]] * len(heard)
         await shooter.close()
         await asyncio.gather(*listeners)
 
-    play(game)
+    launcher_rig.run(game(launcher_rig.async_client))
 
 
 def test_a_reader_that_is_busy_or_is_the_caller_holds_up_no_reply(launcher_rig):
