@@ -6,7 +6,7 @@ A small speaker gives little below 300 Hz, so whatever is low is also rich in ha
 from functools import cache
 from math import exp, pi, sin
 
-from launcher.sounds.synth import (
+from scripts.synthesiser.synth import (
     Samples,
     at_peak,
     blown,

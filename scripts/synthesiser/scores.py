@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import assert_never
 
 from launcher.protocol.cues import LEVELS, WINDUP_OVER, Cue, CueName, Line, Signal
-from launcher.sounds import instruments as band
 from launcher.sounds.sound import RATE, Sound, Voice, to_sound
-from launcher.sounds.synth import Samples, at_peak, blown, glide, mix, peak, tone, wobble
+from scripts.synthesiser import instruments as band
+from scripts.synthesiser.synth import Samples, at_peak, blown, glide, mix, peak, tone, wobble
 
 VOICE_FOLDER = Path(__file__).with_name("voice")
 PENTATONIC = (60, 62, 64, 67, 69, 72, 74, 76, 79, 81, 84, 86)  # no two of these clash
