@@ -15,7 +15,7 @@ from random import Random
 from statistics import median
 
 from launcher.protocol.cues import Cue, CueName
-from launcher.sounds.pack import Pack, make_builtin
+from launcher.sounds.pack import Pack
 from tests.support.audio import tone_file
 from tests.support.process import Site
 from tests.support.speaker import Speaker
@@ -70,9 +70,6 @@ def main():
         print(
             f"Event to sound, {name}: median {median(samples) * 1000:.0f} ms, worst {max(samples) * 1000:.0f} ms"
         )
-    began = time.process_time()
-    make_builtin()
-    print(f"Making the built-in pack: {time.process_time() - began:.2f} s")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from piper import PiperVoice, SynthesisConfig
 from transformers import Pipeline, pipeline
 
 from launcher.protocol.cues import WORDS
-from launcher.sounds.builtin import VOICE_FOLDER
+from launcher.sounds.builtin import builtin_path
 from launcher.sounds.recording import read_recording
 from launcher.sounds.sound import Voice, to_wav
 
@@ -57,7 +57,7 @@ def main() -> int:
     voice, failed = load_voice(), 0
     recogniser = pipeline("automatic-speech-recognition", RECOGNISER)
     for line, words in WORDS.items():
-        path = VOICE_FOLDER / f"{line}.wav"
+        path = builtin_path(line)
         for take in range(TAKES):
             wav = path.read_bytes() if take == 0 and path.exists() else speak(voice, words)
             if (heard := hear(recogniser, wav)) == plain(words):

@@ -3,7 +3,6 @@
 import argparse
 import signal
 import sys
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -29,7 +28,7 @@ from launcher.protocol.cues import (
     Signal,
 )
 from launcher.sounds.aplay import choose_device, require_aplay, try_device
-from launcher.sounds.pack import Pack, make_builtin, name_of
+from launcher.sounds.pack import Pack, name_of
 from launcher.sounds.player import Player
 from launcher.sounds.sound import SoundError
 
@@ -59,7 +58,6 @@ def run(args: argparse.Namespace) -> int:
     pack = Pack(sounds_folder(config), optional=not config.sound.pack)
     with suppress(KeyboardInterrupt), Player(pack, config.sound.device, _say) as player, pack.watched(_say):
         player.volume = values_or_configured(config).volume if args.demo else config.sound.volume
-        threading.Thread(target=make_builtin, daemon=True).start()
         pack.was_read.wait(None if args.demo else FOLDER_WAIT)
         if args.demo:
             _demo(pack, player, [*EVERY_CUE, *Line] if config.sound.voice else [*EVERY_CUE])

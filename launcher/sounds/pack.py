@@ -11,7 +11,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from launcher.common.text import masked
-from launcher.protocol.cues import EVERY_CUE, WINDUP_OVER, CueName, Line, Signal
+from launcher.protocol.cues import WINDUP_OVER, CueName, Line, Signal
 from launcher.sounds.builtin import builtin_sound
 from launcher.sounds.recording import MAX_SECONDS, RecordingError, read_recording, require_ffmpeg
 from launcher.sounds.sound import RATE, Sound, SoundError, Voice
@@ -146,12 +146,6 @@ class Pack:
 
 def name_of(signal: Signal) -> str:
     return signal if isinstance(signal, Line) else signal.name
-
-
-def make_builtin() -> None:
-    """Otherwise each built-in sound is made when it is first needed, and comes late that once."""
-    for signal in (*EVERY_CUE, *Line):
-        builtin_sound(signal)
 
 
 def _read_file(path: Path, name: str, version: Version) -> PackFile:

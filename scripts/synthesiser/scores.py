@@ -1,29 +1,19 @@
-"""The built-in pack: a short score for each cue, and a file for each spoken line."""
+"""A short score for each cue."""
 
-import wave
-from array import array
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import assert_never
 
-from launcher.protocol.cues import LEVELS, WINDUP_OVER, Cue, CueName, Line, Signal
+from launcher.protocol.cues import LEVELS, Cue, CueName
 from launcher.sounds.sound import RATE, Sound, Voice, to_sound
 from scripts.synthesiser import instruments as band
 from scripts.synthesiser.synth import Samples, at_peak, blown, glide, mix, peak, tone, wobble
 
-VOICE_FOLDER = Path(__file__).with_name("voice")
 PENTATONIC = (60, 62, 64, 67, 69, 72, 74, 76, 79, 81, 84, 86)  # no two of these clash
 HEE, HA, UH, OH = (650, 3000), (1100, 1800), (800, 1400), (560, 950)
 
 
-@cache
-def builtin_sound(cue: Signal) -> Sound:
-    if isinstance(cue, Line):
-        with wave.open(str(VOICE_FOLDER / f"{cue}.wav")) as file:
-            return array("h", file.readframes(file.getnframes()))
-    if cue == WINDUP_OVER:
-        return array("h")
+def synthesise(cue: Cue) -> Sound:
     samples = _score(cue)
     height = Voice.of(cue.name).value
     if cue.name is CueName.BLANK:

@@ -1,7 +1,6 @@
 """A small synthesiser: oscillators, noise, a filter and a mixer.
 
-It has no numpy and must be quick on a Pi Zero. So a curve is worked out only every 4 ms, and the work for each
-sample is left to itertools and comprehensions.
+A curve is worked out only every 4 ms, which no ear can tell from every sample.
 """
 
 from collections.abc import Callable, Iterator
