@@ -22,7 +22,7 @@ from transformers import Pipeline, pipeline
 from launcher.protocol.cues import WORDS
 from launcher.sounds.builtin import builtin_path
 from launcher.sounds.recording import read_recording
-from launcher.sounds.sound import Voice, to_wav
+from launcher.sounds.sound import Track, to_wav
 
 MODEL = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 RECOGNISER = "openai/whisper-base"
@@ -42,7 +42,7 @@ def speak(voice: PiperVoice, words: str) -> bytes:
     with tempfile.NamedTemporaryFile() as raw:
         with wave.open(raw.name, "wb") as file:
             voice.synthesize_wav(words, file, SynthesisConfig(length_scale=pace))
-        return to_wav(read_recording(Path(raw.name), Voice.OUTCOME.value).sound)
+        return to_wav(read_recording(Path(raw.name), Track.OUTCOME.value).sound)
 
 
 def hear(recogniser: Pipeline, wav: bytes) -> str:

@@ -1,4 +1,10 @@
-"""Talk to a launcher over its local socket, a serial line or MQTT. Public: the names in `__all__`."""
+"""Talk to a launcher over its local socket, a serial line or MQTT. Public: the names in `__all__`.
+
+Read `blocking.py` first: `Launcher` has every call, and `asynchronous.py` has the same for asyncio. Both hand a call
+to `session.py`, which holds all the rules about ids, repeats, stops and claims, and does no I/O. A driver
+(`driver.py`) gives the session its time, and carries its lines over the link that the URL names (`link.py`).
+What comes back is in `results.py`.
+"""
 
 from typing import TYPE_CHECKING, Any
 

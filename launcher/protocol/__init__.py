@@ -1,4 +1,10 @@
-"""The wire protocol and its limits. Its behaviour is public (docs/protocol.md); these modules are internal."""
+"""What the daemon and its clients say to each other. docs/protocol.md is public; these modules are internal.
+
+Read `requests.py` first, then `replies.py` and `events.py`: each message is a dataclass, and its fixed words are in
+`codes.py`. `parse.py` turns a line into a request, and `render.py` turns a reply or an event into a line.
+`schema.json` describes the same messages for other languages. So that all front ends agree, `cures.py` says what to
+do about each fault, and `cues.py` which events deserve a sound or a flash. The protocol's limits are below.
+"""
 
 import re
 

@@ -21,7 +21,7 @@ from launcher.protocol.cues import LEVELS, MEANINGS, WORDS, Cue, Line, Signal
 from launcher.sounds.builtin import builtin_sound
 from launcher.sounds.pack import MAX_MINUTES, Pack, name_of
 from launcher.sounds.recording import MAX_SECONDS, RecordingError, read_recording, require_ffmpeg
-from launcher.sounds.sound import RATE, Sound, SoundError, Voice, to_wav
+from launcher.sounds.sound import RATE, Sound, SoundError, Track, to_wav
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +81,7 @@ class Library:
             raise SoundError(f"Your sounds already last {MAX_MINUTES} minutes in all.", "Remove some first.")
         path = folder / f"{name} {time.time_ns()}.wav"
         with self._writing():
-            sound = _read_upload(upload, Voice.of(name))
+            sound = _read_upload(upload, Track.of(name))
             folder.mkdir(parents=True, exist_ok=True)
             write_atomically(path, to_wav(sound), mode=0o644)  # the speaker's service is another user
         return _describe(path, sound)
@@ -108,7 +108,7 @@ class Library:
         self._pack.read_folder()
 
 
-def _read_upload(upload: bytes, voice: Voice) -> Sound:
+def _read_upload(upload: bytes, track: Track) -> Sound:
     try:
         require_ffmpeg()
     except SoundError as problem:
@@ -118,7 +118,7 @@ def _read_upload(upload: bytes, voice: Voice) -> Sound:
         file.write(upload)
         file.flush()
         try:
-            recording = read_recording(Path(file.name), voice.value)
+            recording = read_recording(Path(file.name), track.value)
         except RecordingError as problem:
             raise SoundError(f"That file {problem.cause}", problem.cure) from None
     if recording.shortened:

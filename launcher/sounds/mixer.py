@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from launcher.protocol.cues import CueName, Line
-from launcher.sounds.sound import RATE, Sound, Voice, fade_out, sustained
+from launcher.sounds.sound import RATE, Sound, Track, fade_out, sustained
 
 CHUNK = RATE // 100
 FADE = RATE // 400  # of a sound that is cut off
@@ -27,7 +27,7 @@ class Playing:
 
 class Mixer:
     def __init__(self) -> None:
-        self._playing: dict[Voice, Playing] = {}
+        self._playing: dict[Track, Playing] = {}
         self._lines: deque[Playing] = deque(maxlen=WAITING_LINES)
 
     def say(self, line: Line, sound: Sound) -> None:
@@ -36,31 +36,31 @@ class Mixer:
             self._lines.append(Playing(line, sound))
 
     def start(self, name: CueName, sound: Sound) -> None:
-        """It begins with the next chunk, and cuts off the sound in its own voice."""
-        voice = Voice.of(name)
+        """It begins with the next chunk, and cuts off the sound in its own track."""
+        track = Track.of(name)
         if name is CueName.WINDUP and sound:
             sound = sustained(sound)
         if name is CueName.BLANK and self._cards_just_came():
             # A press that was made during a launch is answered as that ends. Its blank must not spoil the show.
-            voice, gain = Voice.BUTTON, Voice.BUTTON.value / voice.value
+            track, gain = Track.BUTTON, Track.BUTTON.value / track.value
             sound = array("h", [int(sample * gain) for sample in sound])
-        if voice is Voice.OUTCOME:
+        if track is Track.OUTCOME:
             self._lines.clear()
-        if earlier := self._playing.get(voice):
+        if earlier := self._playing.get(track):
             sound = fade_out(earlier.take(FADE)) + sound
-        self._playing[voice] = Playing(name, sound)
+        self._playing[track] = Playing(name, sound)
 
     def next_chunk(self) -> Sound:
         """Silence, if nothing plays."""
-        if self._lines and Voice.OUTCOME not in self._playing:
-            self._playing[Voice.OUTCOME] = self._lines.popleft()
+        if self._lines and Track.OUTCOME not in self._playing:
+            self._playing[Track.OUTCOME] = self._lines.popleft()
         parts = [playing.take(CHUNK) for playing in self._playing.values()]
         self._playing = {
-            voice: each for voice, each in self._playing.items() if each.position < len(each.sound)
+            track: each for track, each in self._playing.items() if each.position < len(each.sound)
         }
         chunk = parts[0] if len(parts) == 1 else array("h", map(sum, zip_longest(*parts, fillvalue=0)))
         return chunk + array("h", [0]) * (CHUNK - len(chunk))
 
     def _cards_just_came(self) -> bool:
-        outcome = self._playing.get(Voice.OUTCOME)
+        outcome = self._playing.get(Track.OUTCOME)
         return bool(outcome and outcome.name in (CueName.FEW, CueName.PILE) and outcome.position < TOGETHER)

@@ -14,7 +14,7 @@ from launcher.common.text import masked
 from launcher.protocol.cues import WINDUP_OVER, CueName, Line, Signal
 from launcher.sounds.builtin import builtin_sound
 from launcher.sounds.recording import MAX_SECONDS, RecordingError, read_recording, require_ffmpeg
-from launcher.sounds.sound import RATE, Sound, SoundError, Voice
+from launcher.sounds.sound import RATE, Sound, SoundError, Track
 
 MAX_MINUTES = 15  # 43 MB of memory
 LOOK_EVERY = 0.5  # seconds between two looks at the folder
@@ -41,7 +41,7 @@ class Pack:
     def __init__(self, folder: Path | None = None, *, optional: bool = False) -> None:
         """An `optional` folder may be missing or empty without a word."""
         self.folder = folder
-        self.edition = 0  # goes up with each change of its files
+        self.revision = 0  # goes up with each change of its files
         self.was_read = threading.Event()
         self._optional = optional
         self._files: dict[Path, PackFile] = {}  # replaced and never changed, so that picking needs no lock
@@ -68,7 +68,7 @@ class Pack:
         """Never empty. The family's own sounds are the same at every level."""
         return list(self.own(name_of(signal)).values()) or [builtin_sound(signal)]
 
-    def draw(self, name: str) -> tuple[int, "Sound | None"]:
+    def pick_own(self, name: str) -> tuple[int, "Sound | None"]:
         """One of the family's sounds at random, and its place in `own`. None plays again until all have."""
         if not (own := self.own(name)):
             return 0, None
@@ -81,7 +81,7 @@ class Pack:
         return list(own).index(played[-1]), own[played[-1]]
 
     def pick(self, signal: Signal) -> Sound:
-        return (signal != WINDUP_OVER and self.draw(name_of(signal))[1]) or builtin_sound(signal)
+        return (signal != WINDUP_OVER and self.pick_own(name_of(signal))[1]) or builtin_sound(signal)
 
     # Reading
 
@@ -141,7 +141,7 @@ class Pack:
     def _publish(self, files: dict[Path, PackFile]) -> None:
         if files != self._files:
             self._files = files
-            self.edition += 1
+            self.revision += 1
 
 
 def name_of(signal: Signal) -> str:
@@ -150,7 +150,7 @@ def name_of(signal: Signal) -> str:
 
 def _read_file(path: Path, name: str, version: Version) -> PackFile:
     try:
-        recording = read_recording(path, Voice.of(name).value)
+        recording = read_recording(path, Track.of(name).value)
     except RecordingError as problem:
         return PackFile(name, version, None, _problem(path, problem.cause, problem.cure))
     long = _problem(path, f"is long, so only its first {MAX_SECONDS} seconds play.", "Trim it.")

@@ -20,15 +20,15 @@ class SoundError(CurableError):
     """A file or a device that can't play."""
 
 
-class Voice(Enum):
-    """Each voice plays one sound at a time. The value is its peak: together they stay below full scale."""
+class Track(Enum):
+    """Each track plays one sound at a time. The value is its peak: together they stay below full scale."""
 
     BUTTON = 0.33
     OUTCOME = 0.66
 
     @classmethod
-    def of(cls, name: str) -> "Voice":
-        """The voice of a cue or a line."""
+    def of(cls, name: str) -> "Track":
+        """The track of a cue or a line."""
         return cls.BUTTON if name in (CueName.PRESS, CueName.YOUR_PRESS) else cls.OUTCOME
 
 

@@ -1,4 +1,10 @@
-"""Test a front end, or your own pin code, with no hardware. Public: the names in `__all__`."""
+"""Test a front end, or your own pin code, with no hardware. Public: the names in `__all__`.
+
+There are three ways to run the simulated mechanism, and `controls.py` has what a test can do to it in all of them.
+Read `rig.py` first: the real controller in virtual time, which can also replay a trace (`replay.py`). `live.py` is the
+whole daemon in real time, on real transports. `pins.py` has no daemon, and is for a maker's own gpiozero or RPi.GPIO
+code. The package `pytest_card_launcher` offers each as a fixture.
+"""
 
 from typing import TYPE_CHECKING, Any
 

@@ -5,7 +5,7 @@ from functools import cache
 from typing import assert_never
 
 from launcher.protocol.cues import LEVELS, Cue, CueName
-from launcher.sounds.sound import RATE, Sound, Voice, to_sound
+from launcher.sounds.sound import RATE, Sound, Track, to_sound
 from scripts.synthesiser import instruments as band
 from scripts.synthesiser.synth import Samples, at_peak, blown, glide, mix, peak, tone, wobble
 
@@ -15,7 +15,7 @@ HEE, HA, UH, OH = (650, 3000), (1100, 1800), (800, 1400), (560, 950)
 
 def synthesise(cue: Cue) -> Sound:
     samples = _score(cue)
-    height = Voice.of(cue.name).value
+    height = Track.of(cue.name).value
     if cue.name is CueName.BLANK:
         height *= 0.55 + 0.45 * cue.level / LEVELS[cue.name][-1]
     return to_sound(samples, height / peak(samples))

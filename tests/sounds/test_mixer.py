@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from launcher.protocol.cues import LONGEST_WINDUP, CueName, Line
 from launcher.sounds.mixer import CHUNK, Mixer
-from launcher.sounds.sound import FULL_SCALE, RATE, Voice
+from launcher.sounds.sound import FULL_SCALE, RATE, Track
 
 
 def level(height, seconds=1):
@@ -101,7 +101,7 @@ def test_a_windup_that_nothing_ends_does_not_last_for_ever():
 def test_no_run_of_cues_clips_or_outlasts_its_last_sound(cues):
     mixer, stream = Mixer(), array("h", [0])
     for name, chunks in cues:
-        mixer.start(name, level(int(Voice.of(name).value * FULL_SCALE), seconds=0.2))
+        mixer.start(name, level(int(Track.of(name).value * FULL_SCALE), seconds=0.2))
         for _ in range(chunks):
             stream += mixer.next_chunk()
     rest = rest_of(mixer)

@@ -13,7 +13,7 @@ from launcher.protocol.cues import EVERY_CUE, LEVELS, WORDS, Cue, CueName, Line
 from launcher.sounds import pack as packs
 from launcher.sounds.pack import Pack
 from launcher.sounds.recording import Recording
-from launcher.sounds.sound import RATE, Voice, to_wav
+from launcher.sounds.sound import RATE, Track, to_wav
 from tests.support.audio import decibels, hertz, peak, share, tone_file
 
 BUILTIN = Pack()
@@ -32,7 +32,7 @@ def read(folder):
 @pytest.mark.parametrize("cue", EVERY_CUE, ids=lambda cue: f"{cue.name}-{cue.level}")
 def test_a_builtin_sound_is_prompt_audible_and_clean(cue):
     sound = BUILTIN.pick(cue)
-    assert 0 < peak(sound) <= Voice.of(cue.name).value
+    assert 0 < peak(sound) <= Track.of(cue.name).value
     assert -21 < decibels(sound) < -12
     assert peak(sound[: RATE // 100]) > 0.05, "it begins within 10 ms"
     assert sound[0] == sound[-1] == 0, "or it would click"
@@ -43,12 +43,12 @@ def test_a_builtin_sound_is_prompt_audible_and_clean(cue):
 def test_a_line_is_short_and_as_loud_as_the_sounds(line):
     sound = BUILTIN.pick(line)
     assert 0.15 * len(WORDS[line].split()) < len(sound) / RATE < 3
-    assert peak(sound) <= Voice.of(line).value
+    assert peak(sound) <= Track.of(line).value
     assert -21 < decibels(sound) < -12
 
 
-def test_the_voices_together_cannot_clip():
-    assert sum(voice.value for voice in Voice) < 1
+def test_the_tracks_together_cannot_clip():
+    assert sum(track.value for track in Track) < 1
 
 
 def test_every_cue_and_level_sounds_different():

@@ -1,1 +1,6 @@
-"""Checks a running launcher against the protocol. Internal: `launcher conform` is the way in."""
+"""`launcher conform`: checks a running launcher against the protocol.
+
+Read `basic_checks.py` first: a check is a function whose name says what must hold. Those in `launch_checks.py` may
+move cards, and so need consent. `runner.py` runs each, and then puts the launcher's settings back. The checks talk
+through `probe.py` and `message.py`, which use neither the client's repeats nor the daemon's parser, and so hide nothing.
+"""

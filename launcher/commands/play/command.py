@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from launcher.commands.play.draws import Draws
-from launcher.commands.play.host import Host, Presses
+from launcher.commands.play.host import Host, WhoPresses
 from launcher.commands.play.screen import CannotGoOn, GameScreen, Quit
 from launcher.commands.play.wording import YOU
 from launcher.commands.shared.connection import connect_to, require_local_daemon
@@ -131,10 +131,10 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _presses(args: argparse.Namespace) -> Presses:
+def _presses(args: argparse.Namespace) -> WhoPresses:
     if args.button:
-        return Presses.BUTTON
-    return Presses.ENTER if sys.stdin and sys.stdin.isatty() and not args.json else Presses.GAME
+        return WhoPresses.BUTTON
+    return WhoPresses.ENTER if sys.stdin and sys.stdin.isatty() and not args.json else WhoPresses.GAME
 
 
 def _standings(match: Match) -> str:

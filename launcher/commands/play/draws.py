@@ -5,7 +5,7 @@ from contextlib import suppress
 from threading import Timer
 
 from launcher.client import Launcher, LauncherError, Result, Unreachable, what_to_check
-from launcher.commands.play.offer import POLL, Offer, Outcome, counts
+from launcher.commands.play.button_draw import POLL, ButtonDraw, Outcome, press_was_made
 from launcher.commands.play.screen import CannotGoOn, GameScreen
 from launcher.common.text import count
 from launcher.game import Deal, Press, Round
@@ -18,7 +18,7 @@ _MENDABLE = ("empty", "jam", "lid_open")  # on a simulated launcher
 
 def _launches(asked: Press | Deal, outcome: Outcome) -> list[tuple[int, int]]:
     """The cards that came and that were wanted, for each launch that the job made. Only the last can be short."""
-    if not (counts(outcome) or outcome.presses):
+    if not (press_was_made(outcome) or outcome.presses):
         return []
     owed, left = (outcome.owed, outcome.presses_left) if isinstance(outcome, LauncherError) else (0, 0)
     if isinstance(asked, Deal):
@@ -57,7 +57,7 @@ class Draws:
             return self._screen.ask(question)  # the game has no card to give
         with suppress(LauncherError):  # the offer meets the same trouble, and tells
             self._stock(table)
-        offer = Offer(self._launcher, self._screen)
+        offer = ButtonDraw(self._launcher, self._screen)
         try:
             typed = self._screen.ask(question, unless=offer.taken)
             self.early = offer.withdraw()

@@ -14,7 +14,7 @@ from launcher.common.text import count
 from launcher.game import Bot, Deal, Draw, Match, Play, Press, Round
 
 
-class Presses(Enum):
+class WhoPresses(Enum):
     """What makes a person's presses."""
 
     GAME = auto()
@@ -31,10 +31,10 @@ class Host:
         draws: Draws,
         screen: GameScreen,
         *,
-        presses: Presses,
+        presses: WhoPresses,
     ) -> None:
         self._match = match
-        self._people = People(screen, people, draws.ask_or_press if presses is Presses.BUTTON else None)
+        self._people = People(screen, people, draws.ask_or_press if presses is WhoPresses.BUTTON else None)
         self._viewer = min(people) if len(people) == 1 else None  # on a shared screen, draws stay hidden
         self._bot = bot
         self._bot_seats = [seat for seat in range(len(match.names)) if seat not in people]
@@ -64,11 +64,11 @@ class Host:
         launch = table.launch
         assert launch
         own = isinstance(launch, Press) and launch.player in self._people.seats
-        by_button, name = own and self._presses is Presses.BUTTON, table.names[launch.player]
+        by_button, name = own and self._presses is WhoPresses.BUTTON, table.names[launch.player]
         if by_button:
             if not self._draws.early:
                 self._screen.warn(f"{name}: press the launcher's button{wording.how_often(launch)}.")
-        elif own and self._presses is Presses.ENTER and launch is not self._agreed:
+        elif own and self._presses is WhoPresses.ENTER and launch is not self._agreed:
             self._screen.confirm(f"{name} must press the launcher: Enter")
             self._agreed = launch
         else:

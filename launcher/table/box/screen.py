@@ -57,7 +57,7 @@ class LauncherScreen:
             "settings": table.connection.status and settings.view(table.connection.status),
             "test_throw": asdict(self._trial.progress) | {"armed": self._trial.armed},
             "lamps": {name: asdict(lamp) for name, lamp in lamps.lamps.items()} if lamps.showing else None,
-            "sounds_edition": table.soundtrack.pack.edition,
+            "sounds_edition": table.soundtrack.pack.revision,
             "switching_off": self._power.switching_off,
         }
 

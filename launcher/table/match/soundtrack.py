@@ -8,7 +8,7 @@ from typing import NamedTuple
 from launcher.client import Event, Status
 from launcher.protocol.cues import EVERY_CUE, WINDUP, Cue, CueReader, Signal
 from launcher.sounds.pack import Pack
-from launcher.sounds.sound import Sound, Voice, sustained
+from launcher.sounds.sound import Sound, Track, sustained
 from launcher.table.match import clock
 
 
@@ -21,7 +21,7 @@ class Cued(NamedTuple):
 
 class Soundtrack:
     def __init__(self, pack: Pack) -> None:
-        self.newest: dict[Voice, Cued] = {}  # a new sound cuts off the one in its own voice
+        self.newest: dict[Track, Cued] = {}  # a new sound cuts off the one on its own track
         self.files: dict[str, Sound] = {}  # by name; filled by `names`
         self.pack, self._reader = pack, CueReader()
         self._names: dict[Cue, list[str]] = {}
@@ -42,8 +42,8 @@ class Soundtrack:
 
     def play(self, cue: Cue) -> None:
         """The end of a wind-up has no files, so a phone only stops what it plays."""
-        lot = self.pack.draw(cue.name)[0] if cue in EVERY_CUE else 0
-        self.newest[Voice.of(cue.name)] = Cued(cue, clock.now(), lot, self.pack.edition)
+        lot = self.pack.pick_own(cue.name)[0] if cue in EVERY_CUE else 0
+        self.newest[Track.of(cue.name)] = Cued(cue, clock.now(), lot, self.pack.revision)
 
     async def run(self) -> None:
         """Follow the family's own files, and name those that can't be played."""
@@ -53,7 +53,7 @@ class Soundtrack:
     async def names(self) -> dict[Cue, list[str]]:
         """The files of each cue. The built-in sounds are made only now, as that takes a small Pi a while."""
         async with self._naming:
-            if self._named_edition != (edition := self.pack.edition):
+            if self._named_edition != (edition := self.pack.revision):
                 self._names, self.files = await asyncio.to_thread(self._name_all)
                 self._named_edition = edition
         return self._names

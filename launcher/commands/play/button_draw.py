@@ -13,12 +13,12 @@ POLL = 0.25  # seconds between looks at a launcher that is not ready
 Outcome = Result | LauncherError
 
 
-def counts(outcome: Outcome) -> bool:
+def press_was_made(outcome: Outcome) -> bool:
     """Whether the press was made, even if its cards fell short."""
     return isinstance(outcome, Result) or bool(outcome.cards or outcome.owed)
 
 
-class Offer:
+class ButtonDraw:
     """A `hit` that waits for the button. So the press gets its wind-up, and suits `safety.remote`."""
 
     def __init__(self, launcher: Launcher, screen: GameScreen) -> None:
@@ -49,7 +49,7 @@ class Offer:
             try:
                 return self._launcher.hit(by="button", timeout=0, id=self._job)
             except LauncherError as error:
-                if counts(error):
+                if press_was_made(error):
                     return error
                 if error.code != told and not self._withdrawn.is_set():
                     self._screen.warn(f"\n{error.message}")
