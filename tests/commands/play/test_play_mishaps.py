@@ -91,7 +91,7 @@ def test_a_jam_waits_for_a_person_and_deals_what_is_missing(launcher_daemon):
     launcher_daemon.fix_odds(3)
     with playing(launcher_daemon, launcher_daemon.clear_jam) as game:
         assert game.draw() == 3 == launcher_daemon.cards_out
-        assert "stuck card" in game.said
+        assert "Pull out the card" in game.said
 
 
 def test_a_press_refused_for_an_open_lid_is_made_again(launcher_daemon):
