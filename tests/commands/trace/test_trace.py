@@ -100,8 +100,7 @@ def test_a_folder_that_cannot_be_written_costs_only_the_trace(site, cli):
     assert cli("history").returncode == 0
 
 
-@pytest.mark.parametrize("restarted", [False, True])
-def test_a_jam_on_a_full_disk_is_not_hidden_behind_an_older_fault(site, cli, restarted):
+def test_a_jam_on_a_full_disk_is_not_hidden_behind_an_older_fault(site, cli):
     site.configure(QUICK).start()
     wire = site.wire()
     for request in ("sim reload 0", "deal 1 id=older", "sim reload"):
@@ -111,16 +110,15 @@ def test_a_jam_on_a_full_disk_is_not_hidden_behind_an_older_fault(site, cli, res
     resource.prlimit(site.daemon.pid, resource.RLIMIT_FSIZE, (0, most))
     wire.ask("sim jam")
     assert "code=jam" in wire.ask("deal 1")
-    if restarted:
-        site.stop()
-        site.start()
-    shown = cli("trace", "--last").stdout
-    assert "id=older" in shown
-    assert "A newer fault went unsaved" in shown
-    if restarted:
-        for request in ("sim jam", "deal 1 id=saved"):
-            site.wire().ask(request)
-        assert "unsaved" not in cli("trace", "--last").stdout
+    before_restart = cli("trace", "--last").stdout
+    site.stop()
+    site.start()
+    for shown in (before_restart, cli("trace", "--last").stdout):
+        assert "id=older" in shown
+        assert "A newer fault went unsaved" in shown
+    for request in ("sim reload 0", "deal 1 id=saved"):
+        site.wire().ask(request)
+    assert "unsaved" not in cli("trace", "--last").stdout
 
 
 def test_a_save_that_fails_leaves_no_file_and_spares_an_old_one(site, trace):
