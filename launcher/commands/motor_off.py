@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from launcher import config as configs
-from launcher.client import Launcher, Unreachable
+from launcher.client import Launcher, LauncherError
 from launcher.commands.shared.broken_config import read_valid_keys
 from launcher.commands.shared.connection import local_url
 from launcher.commands.shared.wiring import output_pins
@@ -63,7 +63,7 @@ def _drive_low(config: Config, outputs: dict[str, int]) -> dict[str, PinError]:
 
 
 def _stop_daemon(config: Config) -> bool:
-    with suppress(Unreachable), Launcher.connect(local_url(config), timeout=1) as launcher:
+    with suppress(LauncherError), Launcher.connect(local_url(config), timeout=1) as launcher:
         launcher.stop()
         return not launcher.status().simulated
     return False

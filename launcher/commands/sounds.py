@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
-from launcher.client import Launcher, Unreachable
+from launcher.client import Launcher, LauncherError
 from launcher.commands.shared.arguments import load_config
 from launcher.commands.shared.connection import add_url, connect_to, local_url
 from launcher.commands.shared.settings_in_effect import values_or_configured
@@ -100,7 +100,7 @@ def _follow(find: Callable[[], str], player: Player, voice: bool) -> NoReturn:
         try:
             with connect_to(find()) as launcher:
                 _listen(launcher, read, player.wake)
-        except Unreachable as problem:
+        except LauncherError as problem:
             if problem.message != told:
                 told = problem.message
                 _say(f"{told}\nThe sounds begin once it answers.")

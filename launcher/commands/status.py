@@ -29,8 +29,8 @@ def _status(launcher: Launcher) -> tuple[Fields, str]:
             + ", fresh deck" * status.dealing
             + f", owes {count(status.owed)}" * bool(status.owed),
         ),
-        *[("volume", str(status.volume))] * (status.volume is not None),
-        *[("speed", str(status.speed))] * (status.speed is not None),
+        ("volume", str(status.volume)),
+        ("speed", str(status.speed)),
         ("total", count(status.total_cards)),
         *[("counter", "none: launches are timed, and counts are estimates")] * (not status.counted),
         *[("button", "claimed by a program")] * status.claimed,

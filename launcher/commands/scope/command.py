@@ -61,7 +61,7 @@ def _frames(launcher: Launcher, seconds: float) -> Iterator[str]:
                 scope.status, asked_at = status, time.monotonic()
             except Unreachable:
                 trouble = ["The daemon does not answer, so this picture is old.", ""]
-        now = (scope.status.clock or 0.0) + time.monotonic() - asked_at
+        now = scope.status.clock + time.monotonic() - asked_at
         lines = trouble + scope.frame(now, shutil.get_terminal_size().columns)
         yield "\n".join(map(escaped, lines))
 

@@ -41,7 +41,7 @@ class Scope:
             "motor": MotorState.COAST
         }
         self._pins = {pin: deque([(-inf, level)], KEPT) for pin, level in first.items()}
-        self._changed_at = status.clock or 0.0
+        self._changed_at = status.clock
         self._filter = Beam("beam" in status.active)
         self._changes: deque[Change] = deque(maxlen=400)
         self._edges: deque[tuple[float, int]] = deque(maxlen=200)  # how many each beam event stood for
