@@ -22,6 +22,7 @@ from launcher.daemon.dispatch import Dispatcher
 from launcher.daemon.transports.mqtt.freshness import ReturnAddress
 from launcher.daemon.transports.mqtt.session import Session
 from launcher.testing import LiveDaemon
+from tests.commands.conform.rig_link import RigLink
 from tests.support.waiting import eventually
 
 FAST = {"sim": {"speed": 30}, "timing": {"patience": 0.1}}
@@ -123,6 +124,7 @@ def test_it_asks_on_a_terminal(launcher_daemon, tmp_path, monkeypatch, capsys, t
 
 
 def test_a_misbehaving_launcher_fails_the_command(launcher_daemon, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(runner, "CHECKS", [CHECKS["stop_at_rest_is_ok"], CHECKS["the_odds_can_be_set"]])
     status = Dispatcher.status
     monkeypatch.setattr(Dispatcher, "status", lambda self: replace(status(self), odds="classic"))
     code, cases = conform(tmp_path, launcher_daemon.socket_url)
@@ -187,9 +189,8 @@ class Faulty:
 
 
 @contextmanager
-def probing(daemon, *fault, timeout=15, tell=print):
-    link = link_for(daemon.socket_url)
-    probe = Probe(Faulty(link, *fault) if fault else link, "socket", timeout, tell)
+def probing(daemon, tell=print):
+    probe = Probe(link_for(daemon.socket_url), "socket", 15, tell)
     probe.open()
     with closing(probe):
         yield probe
@@ -289,15 +290,15 @@ def test_every_check_has_a_fault_to_find():
 @pytest.mark.parametrize(
     ("name", "way", "pattern", "instead", "complaint"), FAULTS, ids=[f[0] for f in FAULTS]
 )
-def test_a_fault_fails_its_check(launcher_daemon, name, way, pattern, instead, complaint):
-    launcher_daemon.fix_odds(1, 1)
-    with probing(launcher_daemon, way, pattern, instead) as probe:
-        verdict = runner.attempt(probe, CHECKS[name])
-        if name == RACE and verdict.outcome == "skipped":
-            verdict = runner.attempt(probe, CHECKS[name])
-        assert verdict.outcome == "failed"
-        assert complaint in verdict.detail
-        assert (probe.synchronise()["state"], launcher_daemon.motor) == ("ready", "coast")
+def test_a_fault_fails_its_check(launcher_rig, monkeypatch, name, way, pattern, instead, complaint):
+    launcher_rig.wait(5)  # so that a time in the past exists
+    launcher_rig.fix_odds(1, 1)
+    probe = Probe(Faulty(RigLink(launcher_rig, monkeypatch), way, pattern, instead), "socket", 15, print)
+    probe.open()
+    verdict = runner.attempt(probe, CHECKS[name])
+    assert verdict.outcome == "failed"
+    assert complaint in verdict.detail
+    assert (probe.synchronise()["state"], launcher_rig.motor) == ("ready", "coast")
 
 
 def test_a_daemon_of_an_earlier_release_is_to_be_upgraded(launcher_daemon, monkeypatch, capsys):

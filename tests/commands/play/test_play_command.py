@@ -29,7 +29,7 @@ def run(capsys, monkeypatch):
 def test_bots_play_the_same_whole_match_in_every_process():
     first, again = (
         subprocess.run(
-            [sys.executable, "-m", "launcher", "play", "--bots", "4", "--seed", "1", "--json"],
+            [sys.executable, "-m", "launcher", "play", "--bots=4", "--seed=1", "--target=200", "--json"],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             check=True,
@@ -41,7 +41,7 @@ def test_bots_play_the_same_whole_match_in_every_process():
     assert (first.stdout, first.stderr) == (again.stdout, b"")
     result = json.loads(first.stdout)
     assert len(result["scores"]) == 4
-    assert [name for name, score in result["scores"].items() if score >= 500] == [result["winner"]]
+    assert [name for name, score in result["scores"].items() if score >= 200] == [result["winner"]]
     assert result["rounds"] >= 1
 
 
@@ -85,11 +85,12 @@ class Newcomer(io.StringIO):
 def test_people_play_a_match_to_its_end(run, capsys, players):
     keyboard = Newcomer(capsys)
     status, out, _ = run(
-        f"{players} --seed 1 --json --custom text:Sing --custom trade --custom chosen:3", keyboard
+        f"{players} --seed 1 --target 200 --json --custom text:Sing --custom trade --custom chosen:3",
+        keyboard,
     )
     result = json.loads(out)
     assert (status, len(result["scores"])) == (0, 3 if players else 4)
-    assert result["scores"][result["winner"]] >= 500
+    assert result["scores"][result["winner"]] >= 200
     assert ("Pass the keyboard" in keyboard.seen) == bool(players)
     if players:
         assert re.search("Caught! No UNO from (Ann|Bob)", keyboard.seen)

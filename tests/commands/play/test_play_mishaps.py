@@ -1,4 +1,4 @@
-"""The game's draws on a live daemon with the simulated mechanism, checked against the mechanism's own count."""
+"""The game's draws on the simulated mechanism, checked against its own count."""
 
 import io
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +14,7 @@ from launcher.commands.play import draws
 from launcher.commands.play.draws import Draws
 from launcher.commands.play.screen import CannotGoOn, GameScreen
 from launcher.game import Card, Colour, Draw, Kind, Round, Rules
-from launcher.testing import LiveDaemon
+from launcher.testing import Rig
 
 QUICK = "[sim]\nspeed = 30\n[timing]\npatience = 0.2\n"
 pytestmark = pytest.mark.launcher(QUICK)
@@ -72,48 +72,56 @@ class Game:
         return self.screen.getvalue()
 
 
+@pytest.fixture
+def rig(launcher_rig, monkeypatch):
+    """For a test with one thread. The game waits in virtual time, and starts no timer for its reminder."""
+    monkeypatch.setattr(draws, "time", Mock(sleep=launcher_rig.wait))
+    monkeypatch.setattr(draws, "Timer", Mock())
+    return launcher_rig
+
+
 @contextmanager
-def playing(daemon, *deeds, real=True, pile=40):
-    with Launcher.connect(daemon.socket_url) as launcher:
+def playing(toy, *deeds, real=True, pile=40):
+    with toy.client if isinstance(toy, Rig) else Launcher.connect(toy.socket_url) as launcher:
         yield Game(launcher, deeds, real, pile)
 
 
-def test_an_empty_launcher_waits_for_a_reload_and_deals_what_is_missing(launcher_daemon):
-    launcher_daemon.load(2)
-    launcher_daemon.fix_odds(5)
-    with playing(launcher_daemon, lambda: launcher_daemon.load(50)) as game:
-        assert game.draw() == 5 == launcher_daemon.cards_out
+def test_an_empty_launcher_waits_for_a_reload_and_deals_what_is_missing(rig):
+    rig.load(2)
+    rig.fix_odds(5)
+    with playing(rig, lambda: rig.load(50)) as game:
+        assert game.draw() == 5 == rig.cards_out
         assert "Load more cards" in game.said
 
 
-def test_a_jam_waits_for_a_person_and_deals_what_is_missing(launcher_daemon):
-    launcher_daemon.jam(after=1)
-    launcher_daemon.fix_odds(3)
-    with playing(launcher_daemon, launcher_daemon.clear_jam) as game:
-        assert game.draw() == 3 == launcher_daemon.cards_out
+def test_a_jam_waits_for_a_person_and_deals_what_is_missing(rig):
+    rig.jam(after=1)
+    rig.fix_odds(3)
+    with playing(rig, rig.clear_jam) as game:
+        assert game.draw() == 3 == rig.cards_out
         assert "Pull out the card" in game.said
 
 
-def test_a_press_refused_for_an_open_lid_is_made_again(launcher_daemon):
-    launcher_daemon.open_lid()
-    launcher_daemon.fix_odds(2)
-    with playing(launcher_daemon, lambda: None, launcher_daemon.close_lid) as game:
-        assert game.draw() == 2 == launcher_daemon.cards_out
+def test_a_press_refused_for_an_open_lid_is_made_again(rig):
+    rig.open_lid()
+    rig.fix_odds(2)
+    with playing(rig, lambda: None, rig.close_lid) as game:
+        assert game.draw() == 2 == rig.cards_out
         assert game.said.count("Stand clear") == 2
 
 
-def test_with_nobody_there_trouble_ends_the_match(launcher_daemon):
-    launcher_daemon.open_lid()
-    with playing(launcher_daemon) as game, pytest.raises(CannotGoOn, match="lid_open"):
+def test_with_nobody_there_trouble_ends_the_match(rig):
+    rig.open_lid()
+    with playing(rig) as game, pytest.raises(CannotGoOn, match="lid_open"):
         game.draw()
-    assert launcher_daemon.cards_out == 0
+    assert rig.cards_out == 0
 
 
-def test_a_simulated_launcher_holds_the_pile_and_is_reloaded_unasked(launcher_daemon):
-    launcher_daemon.open_lid()
-    launcher_daemon.fix_odds(5)
-    with playing(launcher_daemon, real=False, pile=2) as game:
-        assert game.draw() == 5 == launcher_daemon.cards_out
+def test_a_simulated_launcher_holds_the_pile_and_is_reloaded_unasked(rig):
+    rig.open_lid()
+    rig.fix_odds(5)
+    with playing(rig, real=False, pile=2) as game:
+        assert game.draw() == 5 == rig.cards_out
         assert [(event.name, event.number) for event in game.table.log[2:]] == [
             ("pressed", 2),
             ("loaded", 10),
@@ -121,24 +129,24 @@ def test_a_simulated_launcher_holds_the_pile_and_is_reloaded_unasked(launcher_da
         ]
 
 
-def test_a_simulated_jam_is_cleared_unasked(launcher_daemon):
-    launcher_daemon.fix_odds(0, 2)
-    with playing(launcher_daemon, real=False) as game:
+def test_a_simulated_jam_is_cleared_unasked(rig):
+    rig.fix_odds(0, 2)
+    with playing(rig, real=False) as game:
         assert game.draw() == 0
-        launcher_daemon.jam(after=1)
+        rig.jam(after=1)
         game.table.make(Draw(1))
         while game.table.launch:
             game.shooter.serve(game.table)
-        assert len(game.table.hands[1]) - 7 == 2 == launcher_daemon.cards_out
+        assert len(game.table.hands[1]) - 7 == 2 == rig.cards_out
         assert "jammed" in game.said
 
 
 @pytest.mark.launcher(QUICK + "[safety]\nduty_run = 1\nduty_window = 2\n")
-def test_a_cooling_launcher_is_waited_for(launcher_daemon):
-    launcher_daemon.fix_odds(2)
-    with playing(launcher_daemon) as game, Launcher.connect(launcher_daemon.socket_url) as other:
-        other.deal(40)
-        assert game.draw() == 2 == launcher_daemon.cards_out - 40
+def test_a_cooling_launcher_is_waited_for(rig):
+    rig.fix_odds(2)
+    with playing(rig) as game:
+        rig.client.deal(40)
+        assert game.draw() == 2 == rig.cards_out - 40
         assert "cool down" in game.said
 
 
@@ -185,19 +193,18 @@ def test_by_button_nothing_flies_until_a_person_presses(launcher_daemon):
         assert drawn.result(10) == 3 == launcher_daemon.cards_out
 
 
-def test_a_launcher_that_has_gone_is_reported_and_no_press_is_counted():
-    with LiveDaemon(QUICK) as daemon:
-        launcher = Launcher.connect(daemon.socket_url, timeout=2)
-        game = Game(launcher, [], real=True, pile=40)
-    with launcher, pytest.raises(Unreachable):
+def test_a_launcher_that_has_gone_is_reported_and_no_press_is_counted(rig):
+    game = Game(rig.client, [], real=True, pile=40)
+    rig.drop_link(100)
+    with pytest.raises(Unreachable):
         game.draw()
     assert len(game.table.log) == 2
 
 
-def test_odds_that_never_fire_end_the_match(launcher_daemon, monkeypatch):
+def test_odds_that_never_fire_end_the_match(rig, monkeypatch):
     monkeypatch.setattr(draws, "MAX_BLANKS", 2)
-    launcher_daemon.fix_odds(0, 0)
-    with playing(launcher_daemon) as game:
+    rig.fix_odds(0, 0)
+    with playing(rig) as game:
         game.draw()
         game.table.make(Draw(1))
         with pytest.raises(CannotGoOn, match="odds"):

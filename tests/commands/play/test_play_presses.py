@@ -16,7 +16,7 @@ from launcher.commands.main import main
 from launcher.commands.play.screen import GameScreen, in_background
 from launcher.game import Card, Colour, Kind, Match, Round
 
-QUICK = "[sim]\nspeed = 5\n[timing]\npatience = 0.3\n"
+QUICK = "[sim]\nspeed = 20\n[timing]\npatience = 0.2\n"
 GAME = QUICK + "[button]\nmode = 'game'\nsuspense = 0.5\n"
 RED = Card(Kind.NUMBER, Colour.RED, 1)
 HIT_2 = Card(Kind.HIT_2, Colour.RED)
@@ -147,7 +147,7 @@ def test_two_brisk_presses_pay_a_hit_2(ann, launcher_daemon):
     ann.quits()
 
 
-@pytest.mark.launcher(GAME)
+@pytest.mark.launcher(QUICK + "[button]\nmode = 'game'\nsuspense = 0.1\n")
 @pytest.mark.parametrize(
     ("draws", "took"), [((5, 1), [2, 3, 1]), ((1, 4), [1, 1, 3])], ids=["first", "second"]
 )
