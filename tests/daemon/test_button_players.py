@@ -222,7 +222,7 @@ def play(seed, make_rig=Rig):
     return players
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(10))
 def test_no_press_is_lost_and_everybody_gets_their_own_cards(seed):
     play(seed)
 

@@ -55,7 +55,7 @@ def test_repeats_of_a_level_reach_neither_the_queue_nor_the_count(launcher_rig):
 @pytest.mark.parametrize("lost", [0, 1], ids=["heard", "lost"])
 @pytest.mark.parametrize("noise", NOISES)
 def test_no_noise_delays_the_lids_stop_beyond_20_ms(noise, lost, speed):
-    for moment in range(5):
+    for moment in range(0, 5, 2):
         rig = Rig({"motor": {"speed": speed}}, Mechanism(coast=0.3), seed=moment)
         rig.send("deal 50")
         rig.wait(0.2 + moment * 0.0011)

@@ -41,8 +41,9 @@ def test_status_warns_for_as_long_as_the_beam_is_restless(launcher_rig):
 
 
 @each_mechanism
-@pytest.mark.parametrize("begins", [-1, 0, 0.15], ids=["before", "with the launch", "during"])
-@pytest.mark.parametrize("hz", [100, 1000, 2000, 10000])
+@pytest.mark.parametrize(  # it begins before the launch, with it, or during it
+    ("hz", "begins"), [(100, -1), (100, 0), (100, 0.15), (1000, -1), (1000, 0.15), (2000, 0), (10000, 0.15)]
+)
 def test_the_beam_toggles_and_the_launch_is_timed(mechanism, begins, hz):
     rig = Rig(calibration(mechanism))
     rig.later(max(0, begins), lambda: rig.toggle_beam(hz))

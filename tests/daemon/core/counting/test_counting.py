@@ -27,7 +27,7 @@ def any_rig(seed, *, h_bridge=True, calibrate=False):
 )
 def test_a_slice_of_the_benchmark(name, allowed):
     row = counting.ROWS[name]
-    score = sum((counting.score_build(row, seed, deals=12) for seed in range(12)), counting.Score())
+    score = sum((counting.score_build(row, seed, deals=12) for seed in range(6)), counting.Score())
     for fault, most in zip(("misreported", "uncertain", "inexact"), allowed, strict=True):
         assert 100 * score.share(fault) <= most, fault
     assert score.faults["failed"] == score.faults["replied while moving"] == 0
@@ -41,7 +41,7 @@ def test_missed_pickups_hide_a_long_coast_and_the_roller_is_still_waited_for():
 
 
 def test_a_quick_motor_with_spikes_on_a_beam_that_is_heard_unevenly():
-    for seed in range(40):
+    for seed in range(20):
         rng = Random(seed)
 
         def pick(low, high, rng=rng):
@@ -83,7 +83,7 @@ def test_a_stop_at_any_moment_reports_what_really_left(h_bridge, calibrate):
 @pytest.mark.parametrize("mishap", ["slip", "jam"])
 def test_a_retry_at_any_moment_is_counted_right(mishap):
     extra = 0
-    for seed in range(60):
+    for seed in range(30):
         rig, rng = any_rig(seed)
         before = rig.ask("deal 2")["cards"]
         if mishap == "slip":

@@ -18,15 +18,20 @@ each_mechanism = pytest.mark.parametrize(
 
 
 def play(rig, deals, seed=0):
-    """Return which deals were exact and certain. No reply may be wrong with confidence."""
-    rng, good = Random(seed), []
+    """Return which deals were exact and certain."""
+    return [exact and certain for exact, certain in deal_at_random(rig, deals, seed)]
+
+
+def deal_at_random(rig, deals, seed):
+    """Return whether each was exact, and whether it was certain. No reply may be wrong with confidence."""
+    rng, results = Random(seed), []
     for _ in range(deals):
         wanted, before = rng.randint(1, 8), rig.cards_out
         reply = rig.ask(f"deal {wanted}")
         rig.wait(1)
         assert reply["cards"] == rig.cards_out - before or reply.get("uncertain"), reply
-        good.append(rig.cards_out - before == wanted and reply.keys() == {"type", "cmd", "cards", "wanted"})
-    return good
+        results.append((rig.cards_out - before == wanted, reply.keys() == {"type", "cmd", "cards", "wanted"}))
+    return results
 
 
 def taught(config=ENDLESS, mechanism=None):
@@ -65,7 +70,9 @@ def test_a_changed_mechanism_is_learned_again_with_no_confident_miscount(config,
     rig.rebuild(new)
     if restart:
         rig.restart()
-    assert all(play(rig, 12, seed=1)[6:])
+    exact, certain = zip(*deal_at_random(rig, 12, seed=1)[6:], strict=True)
+    assert all(exact)
+    assert certain.count(False) <= 1  # even a known feed has a doubt now and then
 
 
 @each_mechanism

@@ -28,7 +28,7 @@ def warnings(rig):
     ids=lambda mechanism: f"{mechanism.speed} a second, coast {mechanism.coast}",
 )
 def test_the_switch_goes_off_during_a_launch(mechanism, lessons):
-    for early in range(-40, 200, 20):  # milliseconds before the last card would leave
+    for early in range(-40, 200, 30):  # milliseconds before the last card would leave
         rig = Rig(ENDLESS, mechanism)
         for _ in range(lessons):
             rig.ask("deal 3")

@@ -56,11 +56,9 @@ def test_availability_goes_offline(site, spy, how):
     )
 
 
-@pytest.mark.parametrize(
-    "payload", [b"hit" + b" " * 2**20, b"hit" + b"\n" * 600 + b"x", b"\xff", b"hit\nhit"], ids=len
-)
-def test_a_bad_payload(site, spy, payload):
-    assert spy.ask(TOPIC, payload)["code"] == "bad_request"
+def test_bad_payloads_are_refused_and_launch_nothing(site, spy):
+    for payload in (b"hit" + b" " * 2**20, b"hit" + b"\n" * 600 + b"x", b"\xff", b"hit\nhit"):
+        assert spy.ask(TOPIC, payload)["code"] == "bad_request", payload[:20]
     assert spy.on(f"{TOPIC}/event") == []
 
 
