@@ -1,4 +1,8 @@
-"""Mishaps that take many seconds. They all run side by side, each with its own broker, and a test waits for its own."""
+"""What only the heartbeat shows: gaps in the network, changed access rules, and twins.
+
+Each scenario waits for up to 15 s on the real clock and does little else, so in a row they would take minutes. They run
+side by side instead, each with its own broker, and a test waits for its own.
+"""
 
 import signal
 import tempfile
@@ -10,6 +14,8 @@ from pathlib import Path
 
 import pytest
 
+from launcher.daemon.journal.writer import REST_AFTER
+from launcher.daemon.transports.mqtt.freshness import PERIOD
 from tests.support.mosquitto import Aedes, Mosquitto, Spy
 from tests.support.on_mqtt import TOPIC, access_rules, configure, mosquitto_pub, online, reply_for, warnings
 from tests.support.process import Site
@@ -137,8 +143,10 @@ def idle(home):
     configure(site, broker, 'username = "den"').start()
     online(spy)
     time.sleep(2)
-    seen, files = len(spy.messages), {path: path.stat().st_mtime_ns for path in site.folder.rglob("*")}
-    time.sleep(GAP - 3)
+    seen = len(spy.messages)
+    time.sleep(REST_AFTER)  # the journal tidies its file once after the start
+    files = {path: path.stat().st_mtime_ns for path in site.folder.rglob("*")}
+    time.sleep(3 * PERIOD)
     assert spy.messages[seen:] == []
     assert {path: path.stat().st_mtime_ns for path in site.folder.rglob("*")} == files
     assert [body["type"] for body in spy.bodies(f"{TOPIC}/cmd")] == ["hello"]
