@@ -7,7 +7,7 @@ from pathlib import Path
 
 from launcher import config as configs
 from launcher.commands.shared.arguments import rehearsed_config
-from launcher.commands.shared.config_listing import as_toml, effective
+from launcher.commands.shared.config_listing import all_settings, as_toml
 from launcher.common.errors import CurableError
 from launcher.common.system import is_unix
 from launcher.config.paths import sim_config
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
         from launcher.daemon.transports.mqtt.link import Features, Login
 
         Login(config).new_client(Features())  # reads the password file and the certificates
-    settings, (saved, trouble) = effective(config), _saved(config, args.sim or None)
+    settings, (saved, trouble) = all_settings(config), _saved(config, args.sim or None)
     if args.json:
         print(json.dumps(settings | {"saved": saved} if saved else settings, indent=2))
         return 0

@@ -9,11 +9,11 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress
 from launcher.commands.calibrate.measure import CARDS, FEWEST_CARDS, Measurement, timings
 from launcher.commands.shared.arguments import whole_number
 from launcher.commands.shared.beam_verdict import Flaw, cause_of_miscount, flaw_of
-from launcher.commands.shared.bench.borrow_pins import pins_to_ourselves
+from launcher.commands.shared.bench.borrow_pins import borrowed_pins
 from launcher.commands.shared.bench.config_file import ConfigFile
 from launcher.commands.shared.bench.hardware import open_bench
 from launcher.commands.shared.bench.which_config import command_line, config_path, may_save
-from launcher.commands.shared.prompter import Prompter, Stuck
+from launcher.commands.shared.prompter import CannotContinue, Prompter
 from launcher.commands.shared.settings_in_effect import values_in_effect
 from launcher.common import waveform
 from launcher.common.errors import CurableError, UsageError
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
         simulator = Simulator(config, seed=config.odds.seed)
         prompter = SimulatedMaker(simulator, yes=args.yes)
     print(f"Config: {file.path}{'' if file.exists else ' (new)'}")
-    with pins_to_ourselves(args, config, prompter):
+    with borrowed_pins(args, config, prompter):
         if args.sim:
             prompter.say("This launcher is simulated.")
         if speed != configured:
@@ -89,7 +89,7 @@ def _try_the_count(prompter: Prompter, measurement: Measurement) -> None:
     """Figures from a beam that miscounts would be worse than none."""
     measurement.watch()
     if flaw_of(measurement.beam):
-        raise Stuck(f"Nothing was launched, and nothing was saved.\n{Flaw.STRAY_LIGHT.value}")
+        raise CannotContinue(f"Nothing was launched, and nothing was saved.\n{Flaw.STRAY_LIGHT.value}")
     outcome = measurement.first_launch()
     if not measurement.motor:
         measurement.check(outcome)
@@ -101,9 +101,11 @@ def _try_the_count(prompter: Prompter, measurement: Measurement) -> None:
     pair = real == outcome.cards + 1 or slow_card
     if real is not None and real != outcome.cards and not pair:
         flaw = cause_of_miscount(beam, outcome.cards, real, blocked_now=measurement.began_blocked)
-        raise Stuck(f"The beam counted {outcome.cards}, not {real}, so nothing was saved.\n{flaw.value}")
+        raise CannotContinue(
+            f"The beam counted {outcome.cards}, not {real}, so nothing was saved.\n{flaw.value}"
+        )
     if seen := flaw_of(beam):
-        raise Stuck(f"The beam can't be relied on, so nothing was saved.\n{seen.value}")
+        raise CannotContinue(f"The beam can't be relied on, so nothing was saved.\n{seen.value}")
     measurement.check(outcome)
     prompter.say(f"The beam counted {outcome.cards}{' too' if real == outcome.cards else ''}.")
     if pair or Doubt.PAIR in outcome.doubt:

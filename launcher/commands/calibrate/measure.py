@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import cycle, islice
 
-from launcher.commands.shared.beam_verdict import Filtered, filtered
+from launcher.commands.shared.beam_verdict import FilteredBeam, filtered
 from launcher.commands.shared.bench.dealer import Dealer, bench_settings
 from launcher.commands.shared.bench.hardware import Bench
-from launcher.commands.shared.prompter import Stuck
+from launcher.commands.shared.prompter import CannotContinue
 from launcher.config import Config
 from launcher.config.schema import MotorPins, Timing
 from launcher.daemon.core.counting.learned import Learned
@@ -19,8 +19,8 @@ CARDS = 32
 FEWEST_CARDS = 24
 FIRST_LAUNCH = 10  # long enough to reach full speed
 # Seconds of power. Only runs that end before full speed tell a slow start from a short stop.
-JOLTS = (0.03, 0.06, 0.045, 0.09)
-MOST_JOLTS = 16
+SHORT_RUNS = (0.03, 0.06, 0.045, 0.09)  # seconds
+MOST_SHORT_RUNS = 16
 PATIENCE = 1.0  # lets a slow feed be measured
 QUIET = 0.3  # seconds of watching the beam before anything moves
 WIDEST_SPREAD = 0.3
@@ -45,7 +45,7 @@ class Measurement:
         return self._dealer.motor
 
     @property
-    def beam(self) -> Filtered:
+    def beam(self) -> FilteredBeam:
         return filtered(self.edges, self.began_blocked, self._bench.now())
 
     def watch(self) -> None:
@@ -59,9 +59,9 @@ class Measurement:
     def check(self, outcome: Outcome) -> None:
         stopped = f"Calibration stopped after {self.thrown} cards, and nothing was saved."
         if outcome.error and outcome.error.code is not Code.STOPPED:
-            raise Stuck(f"{stopped}\n{outcome.error.message}")
+            raise CannotContinue(f"{stopped}\n{outcome.error.message}")
         if self._dealer.raised_speed:
-            raise Stuck(f"{stopped}\nThe roller stalls at motor.speed {self._speed:g}. Raise that.")
+            raise CannotContinue(f"{stopped}\nThe roller stalls at motor.speed {self._speed:g}. Raise that.")
 
     def finish(self, cards: int, progress: Callable[[int], None] = lambda _: None) -> Learned:
         """Throw about `cards` in all, in short runs."""
@@ -72,7 +72,7 @@ class Measurement:
             progress(self.thrown)
             self.check(outcome)
 
-        for seconds in islice(cycle(JOLTS), MOST_JOLTS):
+        for seconds in islice(cycle(SHORT_RUNS), MOST_SHORT_RUNS):
             if self.thrown < halfway:
                 note(self._dealer.deal(2, stop_after=seconds))
         while self.thrown < cards:
@@ -87,7 +87,7 @@ class Measurement:
             cure = (
                 crawls * (self._speed < 1) + "Clean the roller, check the sensor's aim, and calibrate again."
             )
-            raise Stuck(f"The feed is too uneven to measure, so nothing was saved.\n{cure}")
+            raise CannotContinue(f"The feed is too uneven to measure, so nothing was saved.\n{cure}")
         return learned
 
 

@@ -25,7 +25,7 @@ def round_trip(config: Config, *, daemon_runs: bool) -> Finding:
     login = Login(config, client_id)
     login.new_client(Features())  # reads the password and the certificates
     with closing(Poller()) as poller:
-        trip = Trip(poller, login)
+        trip = RoundTrip(poller, login)
         with closing(trip.link):
             finding = trip.run()
             if finding.status == "ok" and (hint := _hint(trip, config, daemon_runs=daemon_runs)):
@@ -36,7 +36,7 @@ def round_trip(config: Config, *, daemon_runs: bool) -> Finding:
     return finding
 
 
-def _hint(trip: "Trip", config: Config, *, daemon_runs: bool) -> str | None:
+def _hint(trip: "RoundTrip", config: Config, *, daemon_runs: bool) -> str | None:
     """What Home Assistant would miss. It is no fault for those who don't have it."""
     features, (topic, payload) = trip.link.features, discovery(config)
     if config.mqtt.discovery and not features.fits(topic, len(payload)):
@@ -48,7 +48,7 @@ def _hint(trip: "Trip", config: Config, *, daemon_runs: bool) -> str | None:
     return None
 
 
-class Trip:
+class RoundTrip:
     """One login, with a test message to ourselves."""
 
     can_read = True

@@ -33,7 +33,7 @@ def services(config: Config | None) -> Iterator[Finding]:
         return
     if cause := sandbox.out_of_reach(SYSTEM_CONFIG):
         yield Finding("service", "fail", f"It can't read its config: {cause}.", "Run: sudo launcher install")
-    if trouble := sandbox.unfit(config):
+    if trouble := sandbox.unusable_setting(config):
         yield Finding.of("service", "fail", trouble)
     if service.installed(TABLE_UNIT) and sandbox.password_in_pages_sight(config):
         cure = f"Keep the file that holds it in {SYSTEM_CONFIG.parent}, which the page can't see into."

@@ -61,10 +61,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _install(system: Installer, args: argparse.Namespace) -> None:
-    program, user = installer.own_program(), _sudo_user() if system.here else None
+    program, user = installer.own_program(), _sudo_user() if system.is_this_system else None
     asked = {UNIT: True, TABLE_UNIT: args.table, SOUNDS_UNIT: args.sound}
     wanted = [unit for unit in asked if asked[unit] or system.wants(unit)]
-    _check_needs(program, wanted, for_real=system.here and not args.dry_run)
+    _check_needs(program, wanted, for_real=system.is_this_system and not args.dry_run)
     config = _first_config(system, args.config, user)
     newcomer = user.pw_name if user and installer.outside_gpio(user.pw_name) else None
     boot_steps = list(system.edit_boot_config()) if args.boot_config else []
@@ -75,12 +75,14 @@ def _install(system: Installer, args: argparse.Namespace) -> None:
         print(f"{newcomer} is now in group gpio. Log out and in again for that to count.")
     if boot_steps:
         print("The lines in config.txt count from the next boot.")
-    if not system.here:
+    if not system.is_this_system:
         print("No user was made and nothing was started: for that, run launcher install on that system.")
     elif not system.configured:
         print("The service drives no pin until that file names them. Next: launcher setup")
     else:
-        print(f"{UNIT} {'is running' if system.live else 'starts at the next boot'}. Next: launcher doctor")
+        print(
+            f"{UNIT} {'is running' if system.systemd_runs else 'starts at the next boot'}. Next: launcher doctor"
+        )
     if TABLE_UNIT in wanted:
         _show_invitation(system)
 
@@ -94,7 +96,7 @@ def _check_needs(program: Path, wanted: list[str], *, for_real: bool) -> None:
         raise CurableError(
             "This machine has no systemd.", "Start the daemon by other means, with: launcher run"
         )
-    if obstacle := installer.obstacle(program):
+    if obstacle := installer.why_unrunnable(program):
         if for_real:
             raise CurableError(f"{obstacle}\n{FROM_CLONE}, which installs under /opt.")
         print(f"Warning: {obstacle} {FROM_CLONE}")
@@ -122,7 +124,7 @@ def _uninstall(system: Installer, args: argparse.Namespace) -> None:
 
 
 def _carry_out(steps: list[InstallStep], system: Installer, args: argparse.Namespace) -> bool:
-    if system.here and not args.dry_run and os.geteuid():
+    if system.is_this_system and not args.dry_run and os.geteuid():
         raise CurableError(
             "This changes the system.", "Run it again with sudo, or add --dry-run to see the steps."
         )
@@ -163,7 +165,9 @@ def _first_config(system: Installer, given: Path | None, user: pwd.struct_passwd
     if not given and "forward" not in motor:
         return ""
     # Relative paths will start at the service's folder.
-    if system.here and (trouble := sandbox.unfit(from_document(document, SYSTEM_CONFIG.parent))):
+    if system.is_this_system and (
+        trouble := sandbox.unusable_setting(from_document(document, SYSTEM_CONFIG.parent))
+    ):
         raise UsageError(f"{source}: {trouble}")
     print(f"The service's config is a copy of {source}.")
     return read_text(source)

@@ -62,7 +62,7 @@ def own_program() -> Path:
     return Path(sysconfig.get_path("scripts")) / "launcher"
 
 
-def obstacle(program: Path) -> str | None:
+def why_unrunnable(program: Path) -> str | None:
     """Why the service could not run this program, if so."""
     if re.search(r"""[$"'\\\x00-\x1f]""", str(program)):
         return f"systemd can't run {str(program)!r}: its path has a quote, a backslash or a $."
@@ -87,8 +87,8 @@ class Installer:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self.here = root == Path("/")
-        self.live = self.here and SYSTEMD_RUNS.is_dir()  # not so in a chroot
+        self.is_this_system = root == Path("/")
+        self.systemd_runs = self.is_this_system and SYSTEMD_RUNS.is_dir()  # not so in a chroot
         self.has_deb = self.at(PACKAGE_UNITS / UNIT).exists()
 
     def at(self, path: Path) -> Path:
@@ -122,12 +122,12 @@ class Installer:
             if not self.wants(unit):
                 link, folder = self.at(UNITS / AT_BOOT / unit), PACKAGE_UNITS if self.has_deb else UNITS
                 yield InstallStep(f"link {link}", partial(_link, link, folder / unit))
-        if self.here:
+        if self.is_this_system:
             yield _run("systemd-sysusers", "launcher.conf")
             yield _run("systemd-tmpfiles", "--create", "launcher.conf")
             if newcomer:
                 yield _run("usermod", "--append", "--groups", "gpio", newcomer)
-        if self.live:
+        if self.systemd_runs:
             if not self.has_deb:
                 yield _run("udevadm", "control", "--reload")
                 yield _run("udevadm", "trigger", "--settle", "--subsystem-match=gpio")
@@ -153,7 +153,7 @@ class Installer:
         """The users stay, as the journal and the match are theirs."""
         folder = PACKAGE_UNITS if self.has_deb else UNITS
         units = [unit for unit in (*SERVICES, LOG_UNIT, CONFIG_WATCH) if self.at(folder / unit).exists()]
-        if self.live and units:
+        if self.systemd_runs and units:
             yield _run("systemctl", "stop", *units)
         paths = [UNITS / AT_BOOT / unit for unit in SERVICES]
         if not self.has_deb:
@@ -161,7 +161,7 @@ class Installer:
         for path in map(self.at, paths):
             if os.path.lexists(path):
                 yield InstallStep(f"remove {path}", path.unlink)
-        if self.live and units:
+        if self.systemd_runs and units:
             yield _run("systemctl", "daemon-reload")
 
     def _copy_files(self, program: Path, wanted: list[str]) -> Iterator[InstallStep]:

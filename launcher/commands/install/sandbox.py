@@ -54,7 +54,7 @@ def password_in_pages_sight(config: Config) -> bool:
     return not out_of_reach(real) and bool(real.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH))
 
 
-def unfit(config: Config) -> ConfigError | None:
+def unusable_setting(config: Config) -> ConfigError | None:
     """The first setting that works by hand but not for the service."""
     for key, path, own in (
         ("state_dir", config.state_dir, SYSTEM_STATE),

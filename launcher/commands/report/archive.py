@@ -16,7 +16,7 @@ from launcher.commands.report import system
 from launcher.commands.report.mechanism import sim_toml
 from launcher.commands.report.secrets import Secrets
 from launcher.commands.shared.broken_config import read_valid_keys
-from launcher.commands.shared.config_listing import as_toml, effective
+from launcher.commands.shared.config_listing import all_settings, as_toml
 from launcher.commands.shared.past_launches import history_fields, kept_faults, last_launches, read_history
 from launcher.commands.shared.state_folder import find_state
 from launcher.common.errors import CurableError
@@ -75,7 +75,7 @@ def gather(named_config: Path | None, socket: Path | None = None) -> Report:
     config = replace(config, socket=socket or config.socket)
     report = Report(_secrets(path, config))
     status = _status(config, report)
-    settings = report.secrets.hide_in_data(effective(config))
+    settings = report.secrets.hide_in_data(all_settings(config))
     note = (
         f"The config is broken, and these are the keys that could be read. {broken}"
         if broken

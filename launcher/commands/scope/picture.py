@@ -8,7 +8,7 @@ from statistics import median
 from typing import get_args
 
 from launcher.client import Event, Status
-from launcher.commands.shared.beam_verdict import Filtered, Flaw, flaw_of
+from launcher.commands.shared.beam_verdict import FilteredBeam, Flaw, flaw_of
 from launcher.common import waveform
 from launcher.common.waveform import Level
 from launcher.daemon.core.counting.beam import CHATTER, Beam, Change, Stray
@@ -153,9 +153,11 @@ class Scope:
         # The newest pulses may yet prove to be a change's chatter.
         strays = [stray for stray in self._filter.strays if now - JUDGED <= stray.at <= now - 2 * LAG]
         edges = [(at, bool(level)) for at, level in self._since("beam", now - JUDGED)]
-        flaw = flaw_of(Filtered(changes, strays, edges))
+        flaw = flaw_of(FilteredBeam(changes, strays, edges))
         if flaw is Flaw.TOO_FAST and self._thinned(now - JUDGED):  # thinning cuts real gaps down to pulses
-            return Flaw.CHATTER if _crowd_around(changes, strays) else flaw_of(Filtered(changes, [], edges))
+            return (
+                Flaw.CHATTER if _crowd_around(changes, strays) else flaw_of(FilteredBeam(changes, [], edges))
+            )
         return flaw
 
     def _flickers(self, now: float) -> bool:

@@ -7,7 +7,7 @@ from launcher.commands.setup.finish import finish
 from launcher.commands.setup.steps import Setup
 from launcher.commands.shared import service
 from launcher.commands.shared.arguments import whole_number
-from launcher.commands.shared.bench.borrow_pins import pins_to_ourselves
+from launcher.commands.shared.bench.borrow_pins import borrowed_pins
 from launcher.commands.shared.bench.config_file import ConfigFile
 from launcher.commands.shared.bench.which_config import command_line, config_path, may_save
 from launcher.commands.shared.prompter import Prompter
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     )
     print(f"Config: {file.path}{'' if file.exists else ' (new)'}")
     setup = Setup(prompter, file, gpio)
-    with pins_to_ourselves(args, setup.config, prompter):
+    with borrowed_pins(args, setup.config, prompter):
         if args.sim:
             prompter.say(
                 "This launcher is simulated, and not wired as in the diagram. Take the default pins, or name your own."

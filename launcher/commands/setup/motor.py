@@ -13,7 +13,7 @@ from launcher.config.schema import Timing
 from launcher.protocol.codes import Code
 from launcher.protocol.replies import Outcome
 
-PROOF = 3  # cards after the first, for the beam and the maker to agree on
+TRIAL_CARDS = 3  # cards after the first, for the beam and the maker to agree on
 
 # Seconds for a card, as first guessed. One is safe for the fastest roller; the next moves a card on the slowest.
 GUESSES = (0.08, 0.3)
@@ -31,11 +31,11 @@ CHECK_THE_MOTOR = (
 )
 
 
-class Trouble(Exception):
+class MendableFault(Exception):
     """Something that the maker can mend before another try."""
 
 
-class Miscount(Trouble):
+class Miscount(MendableFault):
     """Cards came out, but the beam did not count them right."""
 
 
@@ -45,7 +45,7 @@ def may_run(prompter: Prompter, config: Config) -> bool:
         prompter.say("The motor will throw a few cards at a time, and you count them.")
     else:
         prompter.say("Put at least 10 cards in the hopper, close the lid and switch motor power on.")
-        prompter.say(f"The motor will look for a card, each way if need be, then throw {PROOF} more.")
+        prompter.say(f"The motor will look for a card, each way if need be, then throw {TRIAL_CARDS} more.")
     prompter.say("Point the slot away from faces. Ctrl-C stops the motor.")
     return prompter.confirm("Run the motor?")
 
@@ -72,7 +72,7 @@ class MotorTrial:
                     self._time_cards()
                 else:
                     self._count_cards()
-            except Trouble as trouble:
+            except MendableFault as trouble:
                 prompter.say(str(trouble))
                 prompter.say("Take away any cards that came out. Another try runs the motor again.")
                 if prompter.try_again():
@@ -109,7 +109,7 @@ class MotorTrial:
             dealer = self._dealer(config)
             # Pulling a card back out of the beam would look like a throw.
             if dealer.began_blocked and not self._knows_direction:
-                raise Trouble("The beam reads blocked. Push any card in it back into the hopper.")
+                raise MendableFault("The beam reads blocked. Push any card in it back into the hopper.")
             throws = [dealer.deal(1)]
             if _code(throws[0]) is not Code.EMPTY:
                 break
@@ -117,12 +117,12 @@ class MotorTrial:
                 self._keep_direction(config)
                 raise Miscount(Flaw.UNSEEN.value)
         else:
-            raise Trouble(f"No card reached the beam. {self._what_to_check()}")
+            raise MendableFault(f"No card reached the beam. {self._what_to_check()}")
         if _code(throws[0]) not in (None, Code.JAM):
             _check(throws[0])
         self._keep_direction(config)
         if not throws[0].error:
-            throws.append(dealer.deal(PROOF))
+            throws.append(dealer.deal(TRIAL_CARDS))
         counted = sum(throw.cards for throw in throws)
         seen = prompter.count_cards("How many cards came out in all?")
         if seen is not None and seen != counted:
@@ -132,9 +132,13 @@ class MotorTrial:
             raise Miscount(f"The beam counted {counted}. {flaw.value}")
         _check(throws[-1])
         if dealer.raised_speed:
-            raise Trouble(f"The roller stalls at a speed of {config.motor.speed:g}. Choose a higher one.")
+            raise MendableFault(
+                f"The roller stalls at a speed of {config.motor.speed:g}. Choose a higher one."
+            )
         if config.motor.speed < 1 and dealer.learned and dealer.learned.figures.pitch > 1 / SLOWEST_FEED:
-            raise Trouble(f"The roller crawls at a speed of {config.motor.speed:g}. Choose a higher one.")
+            raise MendableFault(
+                f"The roller crawls at a speed of {config.motor.speed:g}. Choose a higher one."
+            )
         prompter.say(f"The beam counted {counted} too.")
 
     def _time_cards(self) -> None:
@@ -143,7 +147,7 @@ class MotorTrial:
         for _ in range(TIMED_THROWS):
             seen = self._throw(self.config, card_time, TIMED_THROW)
             if not seen:
-                raise Trouble("Cards came before, but none now. Check the hopper, and look for a jam.")
+                raise MendableFault("Cards came before, but none now. Check the hopper, and look for a jam.")
             if abs(seen - TIMED_THROW) > 2:  # too far off to be worth averaging with later ones
                 seconds, cards = 0.0, 0
             seconds, cards = seconds + card_time * TIMED_THROW, cards + seen
@@ -154,7 +158,7 @@ class MotorTrial:
             if seen == TIMED_THROW:
                 break
         if abs(seen - TIMED_THROW) > 2:
-            raise Trouble("The counts differ too much to time. Fan the cards, and clean the roller.")
+            raise MendableFault("The counts differ too much to time. Fan the cards, and clean the roller.")
         self._prompter.say(f"That makes about {1 / card_time:.0f} cards a second.")
 
     def _first_timing(self) -> float:
@@ -164,7 +168,7 @@ class MotorTrial:
                 if seen := self._throw(config, card_time, FIRST_THROW):
                     self._keep_direction(config)
                     return _plausible(card_time * FIRST_THROW / seen)
-        raise Trouble(f"No card came out. {self._what_to_check()}")
+        raise MendableFault(f"No card came out. {self._what_to_check()}")
 
     def _throw(self, config: Config, card_time: float, cards: int) -> int:
         _check(self._dealer(config, card_time).deal(cards))
@@ -210,4 +214,4 @@ def _code(outcome: Outcome) -> Code | None:
 
 def _check(outcome: Outcome) -> None:
     if outcome.error:
-        raise Trouble(outcome.error.message)
+        raise MendableFault(outcome.error.message)

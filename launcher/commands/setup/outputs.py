@@ -26,7 +26,7 @@ BEEP = 0.3
 
 
 def name_outputs(
-    prompter: Prompter, config: Config, stated: Mapping[str, Any], jobs: Mapping[int, str]
+    prompter: Prompter, config: Config, stated: Mapping[str, Any], other_uses: Mapping[int, str]
 ) -> Config:
     """An output can't be found without driving it. `stated` is what the config file itself says."""
     prompter.heading("1/5  Outputs")
@@ -43,7 +43,7 @@ def name_outputs(
             elif default is None and key not in ("motor.forward", "motor.backward"):
                 default = "none"
             pins[key] = prompter.ask(
-                question, partial(_read_pin, prompter, key, pins.values(), jobs), default
+                question, partial(_read_pin, prompter, key, pins.values(), other_uses), default
             )
         forward, backward, enable, standby, led, buzzer = pins.values()
         assert forward is not None
@@ -58,14 +58,14 @@ def name_outputs(
 
 
 def _read_pin(
-    prompter: Prompter, key: str, taken: Collection[int | None], jobs: Mapping[int, str], answer: str
+    prompter: Prompter, key: str, taken: Collection[int | None], other_uses: Mapping[int, str], answer: str
 ) -> int | None:
     """The question's own number, typed bare, most likely means that place on the header."""
     if key in IN_THE_DIAGRAM and answer == str(IN_THE_DIAGRAM[key]):
         prompter.say(
             f'Warning: "{answer}" means GPIO{answer}. For the pin in the diagram, type "pin {answer}".'
         )
-    return (free_pin if key == "motor.forward" else free_pin_or_none)(answer, taken, jobs)
+    return (free_pin if key == "motor.forward" else free_pin_or_none)(answer, taken, other_uses)
 
 
 def hold_indicators_low(bench: Bench, config: Config) -> None:

@@ -17,25 +17,25 @@ def named(pin: int) -> str:
     return f"GPIO{pin} (header pin {values.HEADER[pin]})"
 
 
-def free_pin(answer: str, taken: Collection[int | None], jobs: Mapping[int, str]) -> int:
-    """A pin that may be an output. `jobs` has the pins that are in another function."""
+def free_pin(answer: str, taken: Collection[int | None], other_uses: Mapping[int, str]) -> int:
+    """A pin that may be an output. `other_uses` has the pins that are in another function."""
     pin = values.pin(answer)
     if pin in NEVER_OUTPUTS:
         raise ValueError(f"another pin: {named(pin)} {NEVER_OUTPUTS[pin]}. Move the wire")
     if pin in taken:
         raise ValueError(f"a pin of its own: you have named GPIO{pin} already")
-    if pin in jobs:
+    if pin in other_uses:
         raise ValueError(
-            f"a free pin: GPIO{pin} is {jobs[pin]}. Move the wire, or turn that off in config.txt"
+            f"a free pin: GPIO{pin} is {other_uses[pin]}. Move the wire, or turn that off in config.txt"
         )
     return pin
 
 
-def free_pin_or_none(answer: str, taken: Collection[int | None], jobs: Mapping[int, str]) -> int | None:
+def free_pin_or_none(answer: str, taken: Collection[int | None], other_uses: Mapping[int, str]) -> int | None:
     if answer.lower() in NONE:
         return None
     try:
-        return free_pin(answer, taken, jobs)
+        return free_pin(answer, taken, other_uses)
     except ValueError as expected:
         raise ValueError(f'"none", or {expected}') from None
 

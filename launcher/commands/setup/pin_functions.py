@@ -1,4 +1,4 @@
-"""Which header pins have another job. The kernel may call them free, but a claim breaks that job until a reboot."""
+"""Which header pins have another use. The kernel may call them free, but a claim breaks that use until a reboot."""
 
 import re
 import subprocess
@@ -11,7 +11,7 @@ PINCTRL_LINE = re.compile(r"^ ?(\d+): +(a\d|op) .*\| (hi|lo|--) // (?:.* = )?(.*
 
 
 def other_functions() -> dict[int, str]:
-    """The name of each such pin's job, by GPIO number."""
+    """The name of each such pin's use, by GPIO number."""
     return _of_buses() | _from_pinctrl()
 
 
@@ -23,7 +23,7 @@ def _from_pinctrl() -> dict[int, str]:
         ).stdout
     except (OSError, ValueError, subprocess.TimeoutExpired):
         return {}
-    # An output that is low has no job: config.txt holds the motor's pins so.
+    # An output that is low has no use: config.txt holds the motor's pins so.
     return {
         int(pin): "an output that is high" if function == "op" else name.strip()
         for pin, function, level, name in PINCTRL_LINE.findall(listing)

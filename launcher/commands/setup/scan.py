@@ -10,9 +10,9 @@ from launcher.daemon.pins.backends import Pin, opening_pin
 
 HEADER_PINS = range(2, 28)  # 0 and 1 belong to a HAT's EEPROM
 
-LOOK = 0.004
-HELD = 5  # looks in a row that make a level real: a hand is slower than bounce
-CALM = 0.5
+READ_EVERY = 0.004
+STEADY_READS = 5  # so many in a row make a level real: a hand is slower than bounce
+QUIET_TIME = 0.5
 LONGEST_WATCH = 30
 
 
@@ -38,7 +38,7 @@ class Scan:
                 self.busy.append(number)
             else:
                 self._pins[number] = pin
-        bench.wait(LOOK * HELD)  # a long wire takes a moment to charge
+        bench.wait(READ_EVERY * STEADY_READS)  # a long wire takes a moment to charge
         self.rest = self._levels(self._pins)
 
     @property
@@ -67,14 +67,18 @@ class Scan:
         pulses: Counter[int] = Counter()
         ends, last = bench.now() + LONGEST_WATCH, bench.now()
         while bench.now() < ends and (pulses or not gives_up()):
-            bench.wait(LOOK)
+            bench.wait(READ_EVERY)
             for number, level in self._levels(pins).items():
                 streak[number] = streak[number] + 1 if level != believed[number] else 0
-                if streak[number] == HELD:
+                if streak[number] == STEADY_READS:
                     believed[number], streak[number], last = level, 0, bench.now()
                     if level == self.rest[number]:
                         pulses[number] += 1
-            if pulses and bench.now() - last >= CALM and all(believed[n] == self.rest[n] for n in pulses):
+            if (
+                pulses
+                and bench.now() - last >= QUIET_TIME
+                and all(believed[n] == self.rest[n] for n in pulses)
+            ):
                 break
         return pulses
 

@@ -10,7 +10,7 @@ from launcher.commands.setup.pin_functions import other_functions
 from launcher.commands.setup.scan import LONGEST_WATCH, Scan
 from launcher.commands.shared.bench.config_file import ConfigFile, KeyChanges
 from launcher.commands.shared.bench.hardware import Bench, open_bench
-from launcher.commands.shared.prompter import NoAnswer, Prompter, Stuck
+from launcher.commands.shared.prompter import CannotContinue, NoAnswer, Prompter
 from launcher.commands.shared.wiring import output_pins
 from launcher.config import Config
 from launcher.config.schema import FALSE_IF_NO_PIN, Gpio, Timing, walk
@@ -44,14 +44,16 @@ class Setup:
         prompter = self._prompter
         prompter.wait_for("Switch motor power off until step 5. Ctrl-C leaves the config as it is.")
         ours = {pin for key, pin in self.config.pins().items() if key in self._stated}
-        jobs = {} if simulate else {pin: job for pin, job in other_functions().items() if pin not in ours}
+        other_uses = (
+            {} if simulate else {pin: use for pin, use in other_functions().items() if pin not in ours}
+        )
         only_sensor = self.config.counter.pin is None and prompter.confirm(
             "This config has no card sensor. Keep the rest of its wiring, and skip to the sensor?",
             default=True,
         )
         if not only_sensor:
-            self.config = outputs.name_outputs(prompter, self.config, self._stated, jobs)
-        spared = dict.fromkeys(inputs.ask_what_to_spare(prompter), "as you asked") | jobs
+            self.config = outputs.name_outputs(prompter, self.config, self._stated, other_uses)
+        spared = dict.fromkeys(inputs.ask_what_to_spare(prompter), "as you asked") | other_uses
         with open_bench(self.config, simulate(self.config) if simulate else None) as bench:
             outputs.hold_indicators_low(bench, self.config)
             sensor_works = self._find_inputs(bench, spared, only_sensor)
@@ -62,7 +64,7 @@ class Setup:
                 self._try_motor(bench, sensor_works)
             except NoAnswer:
                 raise
-            except (Stuck, PinError) as problem:
+            except (CannotContinue, PinError) as problem:
                 self.failures.append(str(problem))
 
     def offer_game_mode(self) -> None:

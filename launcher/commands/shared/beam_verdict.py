@@ -46,7 +46,7 @@ class _Level(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Filtered:
+class FilteredBeam:
     """What the daemon's own filter makes of some raw edges."""
 
     changes: list[Change]
@@ -58,15 +58,15 @@ class Filtered:
         return [second.at - first.at for first, second in pairwise(self.changes) if first.blocked == blocked]
 
 
-def filtered(edges: Iterable[tuple[float, bool]], began_blocked: bool, until: float) -> Filtered:
+def filtered(edges: Iterable[tuple[float, bool]], began_blocked: bool, until: float) -> FilteredBeam:
     """Each edge is its time, and whether the beam is then blocked."""
     beam = Beam(began_blocked)
     raw = [next(same) for _, same in groupby(edges, lambda edge: edge[1])]  # an event may only repeat a level
     changes = [beam.edge(blocked, at, at) for at, blocked in raw] + [beam.tick(until)]
-    return Filtered([change for change in changes if change], list(beam.strays), raw)
+    return FilteredBeam([change for change in changes if change], list(beam.strays), raw)
 
 
-def flaw_of(beam: Filtered) -> Flaw | None:
+def flaw_of(beam: FilteredBeam) -> Flaw | None:
     """What the edges show by themselves."""
     times = [change.at for change in beam.changes]
     pitches = [later - earlier for earlier, later in zip(times, times[2:], strict=False)]
@@ -82,7 +82,7 @@ def flaw_of(beam: Filtered) -> Flaw | None:
     return None
 
 
-def cause_of_miscount(beam: Filtered, counted: int, real: int, *, blocked_now: bool) -> Flaw:
+def cause_of_miscount(beam: FilteredBeam, counted: int, real: int, *, blocked_now: bool) -> Flaw:
     if flaw := flaw_of(beam):
         return flaw
     if counted > real:
@@ -90,7 +90,7 @@ def cause_of_miscount(beam: Filtered, counted: int, real: int, *, blocked_now: b
     return Flaw.OVERLAP if beam.changes or blocked_now else Flaw.UNSEEN
 
 
-def _cause_of_strays(beam: Filtered) -> Flaw:
+def _cause_of_strays(beam: FilteredBeam) -> Flaw:
     """Goes by the raw edges, as the filter's changes can't be trusted here."""
     levels = [_Level(blocked, start, end) for (start, blocked), (end, _) in pairwise(beam.edges)]
     steady = [level for level in levels if level.end - level.start >= PULSE]

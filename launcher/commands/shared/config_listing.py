@@ -18,7 +18,7 @@ def as_toml(settings: dict[str, Any]) -> str:
     return tomlkit.dumps(document)
 
 
-def effective(config: Config) -> dict[str, Any]:
+def all_settings(config: Config) -> dict[str, Any]:
     config = replace(
         config,
         state_dir=state_dir(config),

@@ -20,11 +20,11 @@ LONGEST_ANSWER = 200
 GAVE_UP = f"No usable answer in {TRIES} tries. Nothing was saved; run the command again."
 
 
-class Stuck(CurableError):
+class CannotContinue(CurableError):
     """The work can't go on. The message names the cause and the next step."""
 
 
-class NoAnswer(Stuck):
+class NoAnswer(CannotContinue):
     """The input ended, or made no sense."""
 
 

@@ -14,7 +14,7 @@ from launcher.commands.calibrate.measure import CARDS, Measurement, timings
 from launcher.commands.main import main
 from launcher.commands.shared.beam_verdict import flaw_of
 from launcher.commands.shared.bench.hardware import SimBench
-from launcher.commands.shared.prompter import Stuck
+from launcher.commands.shared.prompter import CannotContinue
 from launcher.config.paths import user_config
 from launcher.config.reader import from_document
 from launcher.daemon.core.pin_changes import MotorState
@@ -127,7 +127,7 @@ def test_opening_the_lid_brakes_at_once_and_ends_it():
             sim.later(0.02, open_in_mid_run)
 
     open_in_mid_run()
-    with pytest.raises(Stuck, match="lid is open"):
+    with pytest.raises(CannotContinue, match="lid is open"):
         run()
     after = [(at - opened[0], motor) for at, motor in sim.history if at > opened[0]]
     assert [motor for _, motor in after] == [MotorState.BRAKE, MotorState.COAST]
@@ -137,7 +137,7 @@ def test_opening_the_lid_brakes_at_once_and_ends_it():
 def test_a_dead_sensor_bounds_the_run():
     sim, run = on_bench()
     sim.kill_sensor(False)
-    with pytest.raises(Stuck, match="dead sensor"):
+    with pytest.raises(CannotContinue, match="dead sensor"):
         run()
     assert sim.roller.cards_out <= 15
     assert sim.motor is MotorState.COAST

@@ -193,4 +193,4 @@ def test_an_empty_root_does_not_mean_this_system():
     [("/home/pi/.venv/bin/launcher", "can't see into /home"), ("/opt/a$b/launcher", "quote")],
 )
 def test_a_program_that_the_service_could_not_run(program, cause):
-    assert cause in installer.obstacle(Path(program))
+    assert cause in installer.why_unrunnable(Path(program))

@@ -15,7 +15,7 @@ from launcher.commands.shared.bench import simulated_maker
 from launcher.commands.shared.bench.dealer import Dealer
 from launcher.commands.shared.bench.hardware import open_bench
 from launcher.commands.shared.bench.simulated_maker import ODD_BUILD, SimulatedMaker
-from launcher.commands.shared.prompter import Prompter, Stuck
+from launcher.commands.shared.prompter import CannotContinue, Prompter
 from launcher.config import Config
 from launcher.config.paths import user_config
 from launcher.config.schema import Button, Buzzer, Led, Lid, MotorPins
@@ -198,7 +198,7 @@ def test_a_broken_button_loses_nothing_else(bench, monkeypatch):
 
 def test_a_stall_in_the_last_step_loses_nothing_else(bench, monkeypatch):
     def stall(*_):
-        raise Stuck("The program stalled.")
+        raise CannotContinue("The program stalled.")
 
     monkeypatch.setattr(Dealer, "deal", stall)
     assert bench.run() == 1

@@ -13,7 +13,7 @@ from launcher.daemon.pins.backends import check_backend
 
 
 @contextmanager
-def pins_to_ourselves(args: argparse.Namespace, config: Config, prompter: Prompter) -> Iterator[None]:
+def borrowed_pins(args: argparse.Namespace, config: Config, prompter: Prompter) -> Iterator[None]:
     if args.sim:
         yield
         return

@@ -6,7 +6,7 @@ from math import inf
 from typing import Any
 
 from launcher.commands.shared.bench.hardware import FROZEN, Bench
-from launcher.commands.shared.prompter import Stuck
+from launcher.commands.shared.prompter import CannotContinue
 from launcher.config import Config
 from launcher.config.schema import Buzzer, Led, Timing
 from launcher.config.settings import Settings
@@ -66,7 +66,7 @@ class Dealer:
         assert answer
         outcome = Outcome(0, cards, error=answer) if isinstance(answer, Error) else answer
         if outcome.error and outcome.error.code is Code.INTERRUPTED:
-            raise Stuck(FROZEN)
+            raise CannotContinue(FROZEN)
         return outcome
 
     def watch(self, seconds: float) -> None:

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from selectors import EVENT_READ
 from typing import TYPE_CHECKING
 
-from launcher.commands.shared.prompter import Stuck
+from launcher.commands.shared.prompter import CannotContinue
 from launcher.config import Config
 from launcher.daemon.pins.backends import check_backend, open_factory
 from launcher.daemon.pins.hardware import Hardware
@@ -42,7 +42,7 @@ class Bench:
         while self.now() < ends:
             self.sleep_until(min(ends, self.motor.deadline))
             if self.motor.tick():
-                raise Stuck(FROZEN)
+                raise CannotContinue(FROZEN)
 
 
 class RealBench(Bench):
