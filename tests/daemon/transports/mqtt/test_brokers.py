@@ -211,6 +211,7 @@ def test_a_flood_the_clients_deal_and_a_stop_arrive_together(site, broker):
         online(spy)
         with Launcher.connect(f"mqtt://127.0.0.1:{own.port}/{TOPIC}", timeout=15) as launcher:
             own.down.clear()  # the client asks for the status before it deals
+            spy.ask(TOPIC, "status")  # so the spy has heard the reply to the client's connecting
             asked = len(spy.on(f"{TOPIC}/reply"))
             deal = pool.submit(launcher.deal, 5, id="mine")
             eventually(lambda: spy.on(f"{TOPIC}/reply")[asked:])
