@@ -19,7 +19,7 @@ PRESSES = {
     "1999": {"Hit 2": 2, "All Hit": 1, "Missed UNO": 2},
 }
 POINTS = {"3": 3, "7": 7, "9": 9, "Skip": 20, "Discard All": 30}
-ALARMS = {"jam": "Jammed", "empty": "Out of cards", "lid_open": "The lid is open"}
+ALARMS = {"jam": "A card is stuck", "empty": "Out of cards", "lid_open": "The lid is open"}
 REPEAT_SECONDS = 2.5
 
 

@@ -71,7 +71,7 @@ def walk(home, phone, players):
     yield from sheet("custom", "Ann", "Custom: Ann")
     home.launcher.load(2)
     home.press(5)
-    phone.shows("Out of cards!")
+    phone.shows("Out of cards")
     yield "empty"
     yield from sheet("hopper", "Reloaded")
     go("Reloaded", "Skip the count")
@@ -80,7 +80,7 @@ def walk(home, phone, players):
     home.launcher.jam(after=0)
     phone.shows("The next press")
     home.launcher.press()
-    phone.shows("Jammed")
+    phone.shows("A card is stuck")
     phone.shows("0 cards", "#flight")
     yield "jam"
     go("It's clear now")

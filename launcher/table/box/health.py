@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from launcher.protocol.codes import WarningKind
+from launcher.protocol.cures import ASK_THE_MAKER, WARNINGS
 from launcher.table.box.power import Voltage
 from launcher.table.match.launcher_connection import Alarm, LauncherConnection
 from launcher.table.match.table import Table
@@ -25,27 +27,7 @@ class Problem:
     remedy: Remedy
 
 
-ASK_THE_MAKER = "Send a report to whoever built it."
-NEW_BATTERIES = "Switch the motor off, change its batteries and wipe the roller. Then test it."
-
-OF_STATE: dict[str, Problem] = {
-    Alarm.OFFLINE: Problem(
-        "The launcher is not answering",
-        "Give it a minute. If this stays, switch off, and plug it in again.",
-        Remedy.SWITCH_OFF,
-    ),
-    Alarm.JAM: Problem(
-        "A card is stuck", "Switch the motor off, and take the card out. Then test it.", Remedy.TEST_THROW
-    ),
-    Alarm.EMPTY: Problem("Out of cards", "Load the cards, or straighten the stack.", Remedy.TEST_THROW),
-    Alarm.LID_OPEN: Problem("The lid is open", "Close it. If it is closed, watch its lamp.", Remedy.LAMPS),
-    Alarm.COOLING: Problem("The motor is resting", "Leave the button alone for a minute.", Remedy.TEST_THROW),
-}
-NOTHING_MOVED = Problem(
-    "Nothing came out",
-    "Is the motor's switch on, and are the batteries good? If so, look for an empty hopper or a stuck card.",
-    Remedy.TEST_THROW,
-)
+OF_STATE: dict[str, Remedy] = {Alarm.OFFLINE: Remedy.SWITCH_OFF, Alarm.LID_OPEN: Remedy.LAMPS}
 OF_VOLTAGE = {
     Voltage.LOW: Problem(
         "The power supply is too weak",
@@ -58,63 +40,14 @@ OF_VOLTAGE = {
         Remedy.SWITCH_OFF,
     ),
 }
-# By the kind that the launcher gives each warning. Its own words are for a maker with a terminal.
-OF_WARNING = {
-    "slow_feed": Problem("The batteries are low", NEW_BATTERIES, Remedy.TEST_THROW),
-    "sticking_cards": Problem(
-        "Cards stick together",
-        "You can play on. Fan and shuffle the deck, and take out bent or sticky cards. "
-        "Switch the motor off, and wipe the roller.",
-        Remedy.TEST_THROW,
-    ),
-    "stalled": Problem(
-        "The roller stalled",
-        "It now runs harder than you chose. Change the batteries, or choose a higher speed.",
-        Remedy.SPEED,
-    ),
-    "extra_cards": Problem(
-        "Extra cards came out",
-        "The launcher is learning when to stop. A few test throws teach it.",
-        Remedy.TEST_THROW,
-    ),
-    "restless_beam": Problem(
-        "The card sensor flickers",
-        "Move away from lamps and sunlight, and watch the beam. If cards fly by themselves, switch the motor off.",
-        Remedy.LAMPS,
-    ),
-    "inverted_beam": Problem(
-        "The card sensor seems blocked",
-        "Take any card out of the slot. If the beam's lamp stays lit, tell whoever built it.",
-        Remedy.LAMPS,
-    ),
-    "noisy_button": Problem(
-        "The button flickers", "A wire may be loose. Watch its lamp as you move the launcher.", Remedy.LAMPS
-    ),
-    "journal": Problem(
-        "The launcher has trouble saving",
-        f"You can play on, but it may forget its settings. {ASK_THE_MAKER}",
-        Remedy.REPORT,
-    ),
-    "mqtt": Problem(
-        "The link to your smart home has a fault",
-        "You can play on. Check the Wi-Fi and the hub, or send a report to whoever built it.",
-        Remedy.REPORT,
-    ),
-    "serial": Problem(
-        "The gadget on its cable has a fault",
-        "You can play on. Plug the cable in again, or send a report to whoever built it.",
-        Remedy.REPORT,
-    ),
-    "slow_disk": Problem(
-        "The memory card is slow",
-        f"You can play on. If this stays, it may be worn. {ASK_THE_MAKER}",
-        Remedy.REPORT,
-    ),
-    "config": Problem(
-        "Its setup needs another look",
-        f"It may miscount, or run its motor as it starts. {ASK_THE_MAKER}",
-        Remedy.REPORT,
-    ),
+OF_WARNING: dict[str, Remedy] = {
+    WarningKind.SLOW_FEED: Remedy.TEST_THROW,
+    WarningKind.STICKING_CARDS: Remedy.TEST_THROW,
+    WarningKind.EXTRA_CARDS: Remedy.TEST_THROW,
+    WarningKind.STALLED: Remedy.SPEED,
+    WarningKind.RESTLESS_BEAM: Remedy.LAMPS,
+    WarningKind.INVERTED_BEAM: Remedy.LAMPS,
+    WarningKind.NOISY_BUTTON: Remedy.LAMPS,
 }
 OTHER_WARNING = Problem("The launcher has a warning for its maker", ASK_THE_MAKER, Remedy.REPORT)
 MATCH_UNSAVED = Problem(
@@ -128,14 +61,19 @@ def problems(table: Table, voltage: Voltage) -> list[Problem]:
     found = [
         _of_state(table.connection),
         OF_VOLTAGE.get(voltage),
-        *(OF_WARNING.get(kind, OTHER_WARNING) for kind in (status.warning_kinds if status else [])),
+        *map(_of_warning, status.warning_kinds if status else []),
         MATCH_UNSAVED if table.file.failing else None,
     ]
     return list(dict.fromkeys(problem for problem in found if problem))
 
 
 def _of_state(connection: LauncherConnection) -> Problem | None:
-    """A dead motor looks the same as an empty hopper or a stuck card."""
-    if connection.state in (Alarm.JAM, Alarm.EMPTY) and not connection.moved:
-        return NOTHING_MOVED
-    return OF_STATE.get(connection.state)
+    if not (cure := connection.cure):
+        return None
+    return Problem(cure.title, cure.advice, OF_STATE.get(connection.state, Remedy.TEST_THROW))
+
+
+def _of_warning(kind: str) -> Problem:
+    if not (cure := WARNINGS.get(kind)):
+        return OTHER_WARNING
+    return Problem(cure.title, cure.advice, OF_WARNING.get(kind, Remedy.REPORT))

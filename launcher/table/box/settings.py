@@ -39,10 +39,10 @@ async def save(change: Change, connection: LauncherConnection) -> None:
         speed = _speeds(connection.status).get(change.speed_percent)
         if speed is None:
             raise CurableError("The page does not offer that speed for this launcher.")
-    await connection.ask(
+    saved = await connection.ask(
         lambda launcher: launcher.set(volume=change.volume, mode=change.mode, speed=speed, save=True)
     )
-    if not (await connection.ask(lambda launcher: launcher.status())).durable:
+    if not saved:
         raise CurableError(NOT_SAVED)
 
 
@@ -50,17 +50,15 @@ def view(status: Status) -> Json:
     return {
         "volume": status.volume,
         "mode": status.mode,
-        "speed_percent": status.speed and round(status.speed * 100),
+        "speed_percent": round(status.speed * 100),
         "speeds": list(_speeds(status)),
-        "shares": status.shares or None,
+        "shares": status.shares,
         "strength": status.strength,
-        "has_lid": status.has_lid is not False,
+        "has_lid": status.has_lid,
     }
 
 
 def _speeds(status: Status) -> dict[int, float]:
     """The speeds on offer, by their percent: the config's own, and the slower ones."""
-    if not status.max_speed:
-        return {}
     fastest = round(status.max_speed * 100)
     return {fastest: status.max_speed} | {percent: percent / 100 for percent in SLOWER if percent < fastest}

@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from launcher.client import LauncherError, what_to_check
 from launcher.common.errors import CurableError
+from launcher.protocol.cures import FAULTS, NOT_ANSWERING, cure_for
 from launcher.table.box.lamps import Lamps
 from launcher.table.match.table import Table
 
@@ -26,9 +27,8 @@ class Progress:
     stage: Stage = Stage.NONE
     cards: int = 0
     wanted: int = CARDS
-    code: str | None = None  # the launcher's, if it ended badly
+    fault: str = ""  # and its cure, if it ended badly
     uncertain: bool = False
-    moved: bool = True
     check: str = ""  # if it is uncertain
 
 
@@ -84,7 +84,7 @@ class TrialThrow:
                 lambda launcher: launcher.deal(CARDS, by="button", timeout=WAIT_SECONDS, id=job)
             )
         except LauncherError as error:
-            return Progress(Stage.OVER, error.cards, CARDS, error.code, error.uncertain, error.moved)
+            return Progress(Stage.OVER, error.cards, CARDS, _in_words(error), error.uncertain)
         finally:
             stopper.cancel()
         check = what_to_check(result.doubt) if result.uncertain else ""
@@ -94,3 +94,10 @@ class TrialThrow:
         await self._table.until(lambda: not self._wanted or self._obstacle())
         with suppress(LauncherError):  # then the client gives the job up, and stops it as the link returns
             await self._table.connection.ask(lambda launcher: launcher.stop(job))
+
+
+def _in_words(error: LauncherError) -> str:
+    if error.code == "stopped":
+        return "It was cancelled."
+    cure = cure_for(error.code, moved=error.moved) if error.code in FAULTS else NOT_ANSWERING
+    return f"{cure.title}. {cure.advice}"

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import TypeVar
 
 from launcher.client import AsyncLauncher, Event, LauncherError, Status, Unreachable
+from launcher.protocol.cures import NOT_ANSWERING, Cure, cure_for
 
 T = TypeVar("T")
 
@@ -15,7 +16,8 @@ RETRY_SECONDS = 0.5
 CHECK_SECONDS = 2.0
 TIMEOUT_SECONDS = 2.0
 CLAIM_SECONDS = 3  # the client renews it; if the table dies, the button is free again this soon
-NOT_ANSWERING = "The launcher is not answering. Is it on?"
+NO_ANSWER = f"{NOT_ANSWERING.title}. {NOT_ANSWERING.advice}"
+BY_THE_GAUGE = Cure("Out of cards?", ("By its count, the hopper has run out.", "Load more cards."))
 
 
 class Alarm(StrEnum):
@@ -39,6 +41,7 @@ class LauncherConnection:
         self._client: AsyncLauncher | None = None
         self._outdated = asyncio.Event()
         self._seen_to: str | None = None
+        self._silence = NOT_ANSWERING  # why there is no status
         self._empty = False  # the launcher does not say so while a job waits, or if it has no sensor
         self._gauge: int | None = None  # before the next launch
 
@@ -86,6 +89,15 @@ class LauncherConnection:
     def trouble(self) -> Alarm | None:
         return Alarm(self.state) if self.state in list(Alarm) and self.state != self._seen_to else None
 
+    @property
+    def cure(self) -> Cure | None:
+        """For the state, if it is a fault."""
+        if self.state == Alarm.OFFLINE:
+            return self._silence
+        if self.state == Alarm.EMPTY and not self.has_sensor:
+            return BY_THE_GAUGE
+        return cure_for(self.state, moved=self.moved) if self.state in list(Alarm) else None
+
     def seen_to(self) -> None:
         """The launcher may learn of a cure only at its next launch. Until then, take people's word."""
         self._empty &= self.has_sensor
@@ -97,7 +109,7 @@ class LauncherConnection:
         try:
             return await question(self._connected())
         except Unreachable as error:
-            raise Unreachable(error.fields | {"message": NOT_ANSWERING}) from None
+            raise Unreachable(error.fields | {"message": NO_ANSWER}) from None
         finally:
             self._outdated.set()
 
@@ -111,7 +123,7 @@ class LauncherConnection:
 
     def _connected(self) -> AsyncLauncher:
         if self._client is None or self.status is None:
-            raise Unreachable({"code": "unreachable", "message": NOT_ANSWERING})
+            raise Unreachable({"code": "unreachable", "message": NO_ANSWER})
         return self._client
 
     async def run(self) -> None:
@@ -155,8 +167,12 @@ class LauncherConnection:
         """Ask for the status now."""
         try:
             self.status = status = await self._client.status() if self._client else None
-        except LauncherError:
+        except LauncherError as error:
             self.status = status = None
+            too_old = error.code == "too_old"
+            self._silence = (
+                Cure("The launcher needs an upgrade", (error.message,)) if too_old else NOT_ANSWERING
+            )
         if status and status.remaining is not None:
             self._gauge = status.remaining
         if status and status.counted and status.state in ("ready", "empty"):

@@ -100,8 +100,6 @@ class Thrower:
             elif not self._withdrawn:
                 table.ended_by(error.code)
         else:
-            if not connection.has_sensor:
-                await connection.refresh()  # the reply can overtake the launch's event, which the gauge needs
             launch = connection.last_launch
             if launch and launch.id == pending.job and launch.code:  # it outran the gauge
                 table.thrown(pending, launch.cards or 0, doubt=True)

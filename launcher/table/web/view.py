@@ -114,14 +114,14 @@ def _count(sheet: Scoresheet, count: RoundCount) -> Json:
 
 def _launcher(table: Table) -> Json:
     connection, pending = table.connection, table.pending
-    status, trouble = connection.status, connection.trouble
+    status, trouble, cure = connection.status, connection.trouble, connection.cure
     waiting = status and pending and status.job == pending.job and table.wants(pending)
     by_itself = status and table.left_to_the_button and not (status.claimed or status.state == "launching")
     return {
         "state": connection.state,
         "trouble": trouble,
         "remaining": connection.remaining,
-        "moved": connection.moved,
+        "cure": cure and {"title": cure.title, "advice": cure.advice},
         "dealing": connection.dealing,
         "owed": connection.owed,
         "check": table.check,

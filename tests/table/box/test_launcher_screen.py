@@ -200,6 +200,7 @@ def test_the_lamps_hold_back_a_deal_a_test_throw_and_another_game(home, phone):
 
 def test_a_badge_leads_to_what_is_wrong_and_its_cure(home, phone):
     table, launcher = home
+    table.begin(dealt=False)
     me = Parent(phone(table))
     launcher.switch_motor(False)
     launcher.fix_odds(2)
@@ -207,7 +208,7 @@ def test_a_badge_leads_to_what_is_wrong_and_its_cure(home, phone):
     me.reads("1", "#top .badge")
     me.tap("Launcher: 1 problem", "Is the motor's switch on")
     launcher.switch_motor(True)
-    me.tap("Test throw: Nothing came out", "Press the button for")
+    me.tap("Test throw: Out of cards, or no power", "Press the button for")
     me.tap("Press (simulated)", "cards came out")
     me.tap("Back", "All is well")
     me.tap("Switch off", "This launcher is simulated")

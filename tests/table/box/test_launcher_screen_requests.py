@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -16,9 +15,8 @@ from launcher.commands.doctor import system_checks
 from launcher.commands.table.this_computer import ThisComputer
 from launcher.common.errors import CurableError
 from launcher.config import Config
-from launcher.protocol.codes import WarningKind
 from launcher.sounds.library import MAX_BYTES
-from launcher.table.box import health, lamps, power
+from launcher.table.box import lamps, power
 from launcher.table.box.power import Power, Voltage
 from launcher.table.match.match_migration import from_format_1
 from tests.support.audio import tone_file
@@ -49,12 +47,6 @@ def logind(tmp_path, monkeypatch):
 
 def screen(table, test=bool):
     return table.when(lambda state: test(state["launcher_screen"]))["launcher_screen"]
-
-
-def test_every_kind_of_warning_has_a_parents_words():
-    assert set(health.OF_WARNING) == set(WarningKind)
-    for problem in health.OF_WARNING.values():
-        assert not re.search(r"Run |calibrate|config|\w\.\w", problem.advice)
 
 
 def test_all_of_it_needs_the_token_and_the_pages_own_origin(table, logind):

@@ -133,7 +133,7 @@ def test_a_doubt_in_a_deal_says_what_to_check_and_the_deal_goes_on(table, phone,
     table.armed(4)
     launcher_daemon.hand_in_beam()
     launcher_daemon.press()
-    one.shows("Jammed")
+    one.shows("A card is stuck")
     launcher_daemon.hand_in_beam(False)
     one.shows("Ann: Count the cards.")
     table.when(lambda state: state["launcher"]["armed"])

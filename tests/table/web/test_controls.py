@@ -64,7 +64,7 @@ def test_every_control_works(table, phone, launcher_daemon):
     tap("Pause", "Dee is due 7 cards")
     eventually(lambda: '"job":null' in (table.folder / "table/match.json").read_text())
     tap("Fewer > Fewer > More > Throw 6", "Dee is due 6 more cardsThe next press")
-    tap("Menu > The simulator > Jam it > Press", "Jammed")
+    tap("Menu > The simulator > Jam it > Press", "A card is stuck")
     tap("It's clear now", "Dee is due")
     tap("No more needed", "Cy, press for 7 cards")
     tap("Pause > Fewer > Fewer > Fewer > Fewer > Fewer > Fewer > Throw 1", "The next press throws them")

@@ -185,7 +185,7 @@ def test_a_second_it_is_clear_now_does_not_drop_the_missing_cards(home, table, p
     one, two = phone(table), phone(table)
     home.launcher.jam(after=3)
     home.press(8)
-    two.shows("Jammed")
+    two.shows("A card is stuck")
     x, y = two.aim("It's clear now")
     one.tap("It's clear now")
     two.shows("Whoever pressed is due")
@@ -293,7 +293,7 @@ def test_a_draw_that_jams_twice_is_counted_up_to_the_whole_draw(home, table, pho
     home.launcher.jam(after=0)
     home.launcher.press()
     one.tap("It's clear now")
-    one.shows("there should be 8 in all")
+    one.shows("Count the cards")
     throw = table.match()["throws"][0]
     table.tap(
         "resume", id=throw["id"], count=8 - (home.launcher.cards_out - out), due=throw["count"] - throw["got"]

@@ -9,19 +9,6 @@ import { tap } from "./link.js";
 import { open, page, set } from "./page.js";
 import { nameOf, penalty, some } from "./parts.js";
 
-const TROUBLE = {
-  jam: ["Jammed!", "Open the launcher, take out the stuck card, and close it."],
-  empty: ["Out of cards!", "Shuffle and load the discards, all but the top one. Not empty? Straighten the stack."],
-  lid_open: ["The lid is open", "Close it to play on."],
-  cooling: ["The motor is resting", "Leave the button alone for a minute."],
-  offline: ["The launcher is not answering", "Check that it is on. Until then, presses are not counted."],
-};
-// A dead motor looks the same as an empty hopper or a stuck card.
-const NOTHING_MOVED = {
-  jam: ["Jammed, or no power", "Is the motor's switch on, and are the batteries good? Or take out the stuck card."],
-  empty: ["Out of cards, or no power", "Is the motor's switch on, and are the batteries good? Or load the discards."],
-};
-const BY_THE_GAUGE = ["Out of cards?", "The gauge has run out. Shuffle and load the discards, all but the top one."];
 const AIM = "Aim along the table, never at a face.";
 
 const calm = (headline, detail, buttons) => ({ mood: "calm", headline, detail, buttons });
@@ -70,12 +57,7 @@ const withCheck = (said) => ({ ...said, detail: page.state.launcher.check || sai
 // In game mode, for a hand or a draw that the table did not count.
 const buttonOwes = ({ owed }) => withCheck(urgent("press", `Press for ${some(owed, "missing card")}`, AIM));
 
-const inTrouble = (launcher) => urgent("trouble", ...troubleWords(launcher), cure(launcher));
-
-function troubleWords({ trouble, moved, counted }) {
-  if (trouble === "empty" && !counted) return BY_THE_GAUGE;
-  return (!moved && NOTHING_MOVED[trouble]) || TROUBLE[trouble];
-}
+const inTrouble = (launcher) => urgent("trouble", launcher.cure.title, launcher.cure.advice, cure(launcher));
 
 function cure({ trouble, simulated }) {
   if (trouble === "jam") return button("unjammed", "It's clear now", () => tap("seen_to", { trouble }));

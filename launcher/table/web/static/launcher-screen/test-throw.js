@@ -8,16 +8,6 @@ import { some } from "../parts.js";
 import { send } from "./request.js";
 
 const AIM = "Aim along the table, never at a face.";
-const ENDED_BY = {
-  stopped: "It was cancelled.",
-  timeout: "Nobody pressed, so it was cancelled.",
-  empty: "The cards ran out. Load more, or straighten the stack.",
-  jam: "A card is stuck. Switch the motor off, and take it out.",
-  lid_open: "The lid is open. Close it.",
-  cooling: "The motor is resting. Wait a minute.",
-  busy: "Another game is using the launcher.",
-};
-const NOTHING_MOVED = "Is the motor's switch on, and are the batteries good? If so, look for an empty hopper or a stuck card.";
 
 const begin = () => send("POST", "test-throw");
 const cancel = () => send("DELETE", "test-throw");
@@ -35,7 +25,7 @@ function testThrow(_, state) {
   const [headline, detail] = test_throw.stage === "over" ? outcome(test_throw)
     : test_throw.stage === "none" ? ["No test is waiting", AIM]
     : test_throw.armed ? [`Press the button for ${some(test_throw.wanted, "card")}`, AIM]
-    : ["One moment…", state.launcher.state === "lid_open" ? ENDED_BY.lid_open : AIM];
+    : ["One moment…", state.launcher.cure?.advice ?? AIM];
   return {
     title: "Test throw",
     body: h("div.verdict", { role: "status" }, h("h4", headline), h("p", detail)),
@@ -47,10 +37,9 @@ function testThrow(_, state) {
 }
 testThrow.onleave = cancel;
 
-function outcome({ cards, wanted, code, uncertain, moved, check }) {
-  if (!moved) return ["Nothing came out", NOTHING_MOVED];
+function outcome({ cards, wanted, fault, uncertain, check }) {
   const count = uncertain ? `About ${some(cards, "card")} came out` : cards ? `${some(cards, "card")} came out` : "No cards came out";
-  if (code) return [count, ENDED_BY[code] ?? "The launcher stopped answering. Try again."];
+  if (fault) return [count, fault];
   if (uncertain) return [count, `${check} There should be ${wanted}.`];
   return [count, cards === wanted ? "That is right. Put them back in the deck." : `There should be ${wanted}. Try a few more times: it learns when to stop.`];
 }
