@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from launcher.daemon.systemd import Notifier
-from launcher.daemon.transports.mqtt import freshness
+from launcher.daemon.transports.mqtt import late_commands
 
 
 def test_a_loop_that_wakes_for_the_mqtt_heartbeat_need_not_wake_for_the_watchdog(tmp_path, monkeypatch):
@@ -20,7 +20,7 @@ def test_a_loop_that_wakes_for_the_mqtt_heartbeat_need_not_wake_for_the_watchdog
         assert systemd.recv(99) == b"READY=1"
         now = notifier.deadline - 5
         for _ in range(3):
-            now += freshness.PERIOD
+            now += late_commands.PERIOD
             assert now < notifier.deadline
             notifier.tick(now)
             notifier.tick(now + 0.01)

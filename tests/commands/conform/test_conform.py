@@ -19,7 +19,7 @@ from launcher.commands.conform.probe import Probe
 from launcher.commands.main import main
 from launcher.daemon.core.controller import Controller
 from launcher.daemon.dispatch import Dispatcher
-from launcher.daemon.transports.mqtt.freshness import ReturnAddress
+from launcher.daemon.transports.mqtt.late_commands import ReturnAddress
 from launcher.daemon.transports.mqtt.session import Session
 from launcher.testing import LiveDaemon
 from tests.commands.conform.rig_link import RigLink

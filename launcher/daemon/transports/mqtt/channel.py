@@ -7,11 +7,11 @@ from collections import deque
 from launcher.daemon.exchange import Channel
 from launcher.daemon.loop import Daemon
 from launcher.daemon.transports.mqtt.access import MAX_UNSENT, Publisher
-from launcher.daemon.transports.mqtt.freshness import (
+from launcher.daemon.transports.mqtt.home_assistant import discovery
+from launcher.daemon.transports.mqtt.late_commands import (
     CommandQueue,
     ReturnAddress,
 )
-from launcher.daemon.transports.mqtt.home_assistant import discovery
 from launcher.daemon.transports.mqtt.session import Retained, Session
 from launcher.protocol import Id
 from launcher.protocol.codes import Source

@@ -6,7 +6,7 @@ from math import inf
 
 from launcher.daemon.loop import Daemon, Plugin
 from launcher.daemon.transports.mqtt.channel import MqttChannel
-from launcher.daemon.transports.mqtt.freshness import (
+from launcher.daemon.transports.mqtt.late_commands import (
     PERIOD,
     SILENCE,
     Progress,

@@ -11,14 +11,14 @@ from launcher.config import Config
 from launcher.daemon.poller import Poller
 from launcher.daemon.transports.mqtt.access import Publisher, ReadAccess
 from launcher.daemon.transports.mqtt.flood import take_payloads
-from launcher.daemon.transports.mqtt.freshness import (
+from launcher.daemon.transports.mqtt.home_assistant import birth_topic
+from launcher.daemon.transports.mqtt.late_commands import (
     Command,
     CommandQueue,
     Heartbeat,
     Progress,
     ReturnAddress,
 )
-from launcher.daemon.transports.mqtt.home_assistant import birth_topic
 from launcher.daemon.transports.mqtt.link import Link, Login
 from launcher.daemon.transports.mqtt.twins import Hello, TwinCheck, read_hello
 from launcher.protocol import MAX_REQUEST

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from launcher.daemon.journal.writer import REST_AFTER
-from launcher.daemon.transports.mqtt.freshness import PERIOD
+from launcher.daemon.transports.mqtt.late_commands import PERIOD
 from tests.support.mosquitto import Aedes, Mosquitto, Spy
 from tests.support.on_mqtt import TOPIC, access_rules, configure, mosquitto_pub, online, reply_for, warnings
 from tests.support.process import Site

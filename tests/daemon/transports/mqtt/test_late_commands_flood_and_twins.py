@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from paho.mqtt.client import CallbackAPIVersion, Client, MQTTv5, MQTTv311
 
 from launcher.daemon.transports.mqtt.flood import take_payloads
-from launcher.daemon.transports.mqtt.freshness import MAX_WAITING, PERIOD, SILENCE, Command, CommandQueue
+from launcher.daemon.transports.mqtt.late_commands import MAX_WAITING, PERIOD, SILENCE, Command, CommandQueue
 from launcher.daemon.transports.mqtt.twins import Hello, TwinCheck, read_hello
 from launcher.protocol.parse import parse
 
