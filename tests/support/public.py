@@ -47,8 +47,8 @@ def _class(name, cls):
                 yield f"{name}.{member}"
                 if not member.startswith("_") and inspect.isroutine(method := getattr(cls, member, None)):
                     yield from _arguments(f"{name}.{member}", method)
-    # A program gets these two from connect() and events(): it never makes one.
-    if inspect.isfunction(cls.__init__) and cls.__name__ not in ("Launcher", "Events"):
+    # A program gets these from connect(), events() and status(): it never makes one.
+    if inspect.isfunction(cls.__init__) and cls.__name__ not in ("Launcher", "Events", "Status"):
         yield from _arguments(name, cls)
 
 

@@ -135,7 +135,7 @@ class CommandQueue:
         if command.overtaken:
             return reply_to(request, outcome_before_start(request, Error(Code.STOPPED)))
         if left < 0:
-            return replace(request, expires=LONG_AGO)
+            return replace(request, expires=LONG_AGO)  # so the controller refuses it, with `timeout`
         now = self._machine_clock()
         if left < DISK_WAIT and (request.expires is None or left < request.expires - now <= MAX_EXPIRY):
             return replace(request, expires=now + left)
