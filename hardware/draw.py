@@ -125,6 +125,7 @@ def motor_and_driver(s: Sheet) -> None:
 
     for y, name in (
         (0, "VMotor +"),
+        (-0.8, "VM"),
         (-2.2, "VMotor -"),
         (-3.3, "AOUT1\nand BOUT1"),
         (-4.9, "AOUT2\nand BOUT2"),
@@ -134,7 +135,10 @@ def motor_and_driver(s: Sheet) -> None:
     s.part(elm.Switch(color=RED), (13.5, 0), (16, 0), "motor power", gap=0.7)
     s.part(elm.Fuse(color=RED), (16, 0), (18.5, 0), "2 A fuse", gap=0.7)
     s.wire(BLACK, (11, -2.2), (18.5, -2.2))
-    supply(s, 12.3, 18.5, 0, -2.2)
+    cells(s, 18.5, 0, -2.2)
+    # VM lies behind the board's guard against reversed cells, which would burst C1.
+    s.wire(RED, (11, -0.8), (12.3, -0.8))
+    reservoir(s, 12.3, -0.8, -2.2)
     for y in -3.3, -4.9:
         s.wire(RED, (11, y), (16.5, y))
         s.dots(RED, (14, y))
@@ -143,13 +147,15 @@ def motor_and_driver(s: Sheet) -> None:
     s.text((12.3, -5.8), "solder C2 onto the motor's tabs", colour=GREY, size=11)
 
 
-def supply(s: Sheet, capacitor_x: float, cells_x: float, plus: float, minus: float) -> None:
-    s.part(elm.Capacitor2(), (capacitor_x, plus), (capacitor_x, minus), "C1\n470 µF")
-    s.part(elm.Battery(), (cells_x, plus), (cells_x, minus), "3 C cells\n4.5 V", gap=0.8)
-    for x in capacitor_x, cells_x:
-        s.text((x - 0.35, (plus + minus) / 2 + 0.65), "+", "center", RED, 14)
-    s.dots(RED, (capacitor_x, plus))
-    s.dots(BLACK, (capacitor_x, minus))
+def cells(s: Sheet, x: float, plus: float, minus: float) -> None:
+    s.part(elm.Battery(), (x, plus), (x, minus), "3 C cells\n4.5 V", gap=0.8)
+    s.text((x - 0.35, (plus + minus) / 2 + 0.65), "+", "center", RED, 14)
+
+
+def reservoir(s: Sheet, x: float, plus: float, minus: float) -> None:
+    s.part(elm.Capacitor2(), (x, plus), (x, minus), "C1\n470 µF")
+    s.text((x - 0.35, (plus + minus) / 2 + 0.4), "+", "center", RED, 14)
+    s.dots(BLACK, (x, minus))
 
 
 def break_beam(s: Sheet) -> None:
@@ -287,8 +293,9 @@ def mosfet() -> Sheet:
     s.part(elm.Schottky(), (11, 1.8), (11, 4), "1N5822,\nband to +")
     s.part(elm.Switch(color=RED), (15, 4), (17.25, 4), "motor power", gap=0.7)
     s.part(elm.Fuse(color=RED), (17.25, 4), (19.5, 4), "fuse", gap=0.7)
-    supply(s, 14.5, 19.5, 4, -2.2)
-    s.dots(RED, (x, 4), (11, 4), (x, 1.8))
+    cells(s, 19.5, 4, -2.2)
+    reservoir(s, 14.5, 4, -2.2)
+    s.dots(RED, (14.5, 4), (x, 4), (11, 4), (x, 1.8))
     s.dots(BLACK, (5.4, -2.2), (x, -2.2))
     return s
 

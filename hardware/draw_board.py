@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape
 PITCH = 36  # pixels from one hole to the next
 COLUMNS = range(1, 31)
 # How many pitches each row lies below the top of the picture.
-ROWS = dict(zip("jihgfedcba+-", (9, 10, 11, 12, 13, 16, 17, 18, 19, 20, 22, 23), strict=True))
+ROWS = dict(zip("jihgfedcba-+", (9, 10, 11, 12, 13, 16, 17, 18, 19, 20, 22, 23), strict=True))
 FAR_RAILS = (6, 7)
 TOP_EDGE, BOTTOM_EDGE = 5.2, 23.8
 
