@@ -5,7 +5,7 @@ import threading
 
 from aiohttp import ClientSession
 
-from launcher.table.web.server import STATIC
+from launcher.table.web.page_files import STATIC
 
 
 class Pages:

@@ -14,6 +14,7 @@ from launcher.table.box import settings
 from launcher.table.box.computer import Computer
 from launcher.table.box.health import problems
 from launcher.table.box.lamps import Lamps
+from launcher.table.box.part import Part
 from launcher.table.box.power import Power
 from launcher.table.box.sound_routes import SoundRoutes
 from launcher.table.box.trial_throw import TrialThrow
@@ -31,6 +32,9 @@ class LauncherScreen:
         self._trial = TrialThrow(table, self._lamps)
         self._lamp_pages: set[web.WebSocketResponse] = set()
         self._reporting = asyncio.Lock()
+        self._parts: list[Part] = [
+            SoundRoutes(table),
+        ]
         self.app = web.Application(middlewares=[_refusals_in_words])
         self.app.on_shutdown.append(self._hang_up)
         self.app.add_routes(
@@ -42,12 +46,12 @@ class LauncherScreen:
                 web.post("/report", self._report),
                 web.get("/switch-off", self._check_switch_off),
                 web.post("/switch-off", self._switch_off),
-                *SoundRoutes(table).routes,
+                *(route for part in self._parts for route in part.routes),
             ]
         )
 
     async def run(self) -> None:
-        await asyncio.gather(self._power.run(), self._lamps.run(), self._trial.run())
+        await asyncio.gather(*(part.run() for part in (self._power, self._lamps, self._trial, *self._parts)))
 
     def view(self) -> Json:
         table, lamps = self._table, self._lamps
@@ -57,9 +61,8 @@ class LauncherScreen:
             "settings": table.connection.status and settings.view(table.connection.status),
             "test_throw": asdict(self._trial.progress) | {"armed": self._trial.armed},
             "lamps": {name: asdict(lamp) for name, lamp in lamps.lamps.items()} if lamps.showing else None,
-            "sounds_edition": table.soundtrack.pack.revision,
             "switching_off": self._power.switching_off,
-        }
+        } | {key: value for part in self._parts for key, value in part.view().items()}
 
     async def _set(self, request: web.Request) -> web.Response:
         try:

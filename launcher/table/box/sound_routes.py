@@ -7,12 +7,14 @@ from aiohttp import web
 
 from launcher.sounds.library import LIMITS, MAX_BYTES, Library
 from launcher.sounds.sound import SoundError
+from launcher.table.box.part import Part
+from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
 
 STALLED_SECONDS = 20  # with no byte of an upload
 
 
-class SoundRoutes:
+class SoundRoutes(Part):
     def __init__(self, table: Table) -> None:
         self._table, self._library = table, Library(table.soundtrack.pack)
         self._adding = asyncio.Lock()  # a Pi Zero has the memory for one upload, and the time for one ffmpeg
@@ -23,6 +25,9 @@ class SoundRoutes:
             web.get("/sounds/{slot}/{id}", self.listen),
             web.delete("/sounds/{slot}/{id}", self.remove),
         ]
+
+    def view(self) -> Json:
+        return {"sounds_edition": self._table.soundtrack.pack.revision}
 
     async def slots(self, _request: web.Request) -> web.Response:
         slots = [asdict(slot) for slot in self._library.slots()]

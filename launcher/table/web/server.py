@@ -1,15 +1,14 @@
-"""The web server: the page's files, a WebSocket of state for each phone, and taps as POST requests."""
+"""The web server: it puts the routes together, makes the state for phones, and takes their taps."""
 
 import asyncio
 import json
 import logging
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import asdict
-from pathlib import Path
 
-from aiohttp import WSCloseCode, web
+from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 from launcher.client import LauncherError
@@ -17,7 +16,6 @@ from launcher.sounds.sound import to_wav
 from launcher.table import invite
 from launcher.table.box.computer import Computer
 from launcher.table.box.screen import LauncherScreen
-from launcher.table.match import clock
 from launcher.table.match.odds_sender import send_unsent_odds
 from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
@@ -25,42 +23,33 @@ from launcher.table.match.tap_dispatcher import TapDispatcher, read_tap
 from launcher.table.match.taps.base import TapRefused
 from launcher.table.match.thrower import Thrower
 from launcher.table.web.access import Access, is_loopback
+from launcher.table.web.live import Live
+from launcher.table.web.page_files import PageFiles
 from launcher.table.web.view import cue_key, view
 
-STATIC = Path(__file__).with_name("static")
 MAX_TAP_BYTES = 4096
 MAX_HEADER_BYTES = 32768  # a browser also sends the cookies of whatever else this machine serves
-MAX_PHONES = 50
-BEAT_SECONDS = 5  # the page takes a longer silence for a lost connection
 
 
 class WebApp:
     def __init__(self, table: Table, access: Access, screen: LauncherScreen) -> None:
         self.table, self.access, self.screen = table, access, screen
         self.taps = TapDispatcher(table)
-        self.phones: set[web.WebSocketResponse] = set()
+        self.live = Live(table, self._state)
         self.app = web.Application(middlewares=[access.check], client_max_size=MAX_TAP_BYTES)
         self.app.on_response_prepare.append(access.add_headers)
-        self.app.on_shutdown.append(self.hang_up)
+        self.app.on_shutdown.append(self.live.hang_up)
         self.app.add_subapp("/launcher", screen.app)
         self.app.add_routes(
             [
-                web.get("/", self.page),
-                web.static("/static", STATIC),
-                web.get("/state", self.state),
-                web.get("/live", self.live),
+                *PageFiles().routes,
+                *self.live.routes,
                 web.get("/invite.svg", self.code),
                 web.get("/sounds", self.sounds),
                 web.get("/sounds/{name}", self.sound),
                 web.post("/tap/{name}", self.tap),
             ]
         )
-
-    async def page(self, _request: web.Request) -> web.FileResponse:
-        return web.FileResponse(STATIC / "index.html")
-
-    async def state(self, _request: web.Request) -> web.Response:
-        return web.json_response(_timed(await self._state()))
 
     async def _state(self) -> Json:
         """A phone gets it by two ways. `made` tells it which is newer."""
@@ -73,41 +62,6 @@ class WebApp:
         }
         await self.table.on_disk()  # so that a power cut takes back nothing that a phone has shown
         return state
-
-    async def live(self, request: web.Request) -> web.WebSocketResponse:
-        if len(self.phones) >= MAX_PHONES:
-            raise web.HTTPServiceUnavailable(text="Too many pages are open. Close some.")
-        phone = web.WebSocketResponse(heartbeat=20, timeout=1, max_msg_size=MAX_TAP_BYTES, compress=False)
-        await phone.prepare(request)
-        self.phones.add(phone)
-        telling = asyncio.create_task(self._tell(phone))
-        try:
-            async for _ in phone:  # a page says nothing here, but reading notices that it has gone
-                pass
-        finally:
-            telling.cancel()
-            self.phones.remove(phone)
-        return phone
-
-    async def _tell(self, phone: web.WebSocketResponse) -> None:
-        """A slow phone skips to the newest state, and holds nobody up."""
-        loop_time, told, told_at = asyncio.get_running_loop().time, Json(), 0.0
-        with self.table.watch() as news, suppress(ConnectionError):
-            while True:
-                news.clear()
-                state = await self._state()
-                content = state | {"made": None}
-                if content != told or loop_time() >= told_at + BEAT_SECONDS:
-                    await phone.send_json(_timed(state))
-                    told, told_at = content, loop_time()
-                with suppress(TimeoutError):
-                    async with asyncio.timeout_at(told_at + BEAT_SECONDS):
-                        await news.wait()
-
-    async def hang_up(self, _app: web.Application) -> None:
-        await asyncio.gather(
-            *(phone.close(code=WSCloseCode.GOING_AWAY, drain=False) for phone in self.phones)
-        )
 
     async def code(self, request: web.Request) -> web.Response:
         if not self.access.token:
@@ -139,14 +93,9 @@ class WebApp:
         except LauncherError as error:
             raise web.HTTPConflict(text=error.message) from None
         if stamp:
-            return web.json_response(answer._asdict() | {"state": _timed(await self._state())})
+            return web.json_response(answer._asdict() | {"state": await self.live.now()})
         await self.table.on_disk()
         return web.Response(status=204)
-
-
-def _timed(state: Json) -> Json:
-    """Phones stamp their taps by the table's clock, as their own may be wrong."""
-    return state | {"clock": clock.now()}
 
 
 def _is_our_fault(record: logging.LogRecord) -> bool:

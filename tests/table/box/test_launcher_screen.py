@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from launcher.client import Launcher, LauncherError
 from launcher.sounds.library import MAX_BYTES
 from launcher.table.box.trial_throw import CARDS
-from launcher.table.web.server import STATIC
+from launcher.table.web.page_files import STATIC
 from tests.support.audio import tone_file
 from tests.support.speaker import Speaker, seconds_of
 from tests.support.waiting import eventually

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from launcher.table.web.server import STATIC
+from launcher.table.web.page_files import STATIC
 from tests.support.waiting import eventually
 from tests.table.screens import walk
 

@@ -19,6 +19,17 @@ const REMEDIES = {
   report: ["Report", openReport],
   switch_off: ["Switch off", openSwitchOff],
 };
+// The ways to the screen's parts. `note` is a few words under the title, made from the state.
+const DOORS = [
+  { id: "volume", title: "Volume", action: () => open(volume), note: ({ launcher_screen: { settings } }) => volumeInWords(settings?.volume) },
+  { id: "odds", title: "The odds", action: () => open(odds), note: ({ launcher }) => launcher.odds },
+  { id: "mode", title: "The button", action: () => open(mode), note: ({ launcher_screen: { settings } }) => MODES[settings?.mode]?.name },
+  { id: "speed", title: "Speed", action: () => open(speed), note: ({ launcher_screen: { settings } }) => settings?.speed_percent && `${settings.speed_percent}%` },
+  { id: "test-throw", title: "Test throw", action: () => beginTestThrow(), note: () => "waits for a press" },
+  { id: "lamps", title: "Lamps", action: () => openLamps(), note: () => "button, lid, beam" },
+  { id: "sounds", title: "Our sounds", action: () => openSounds() },
+  { id: "report", title: "Report", action: () => openReport() },
+];
 const SUPPLY = { good: "good", was_low: "has dipped", low: "too weak", unknown: "can't be measured here" };
 const FLAT = 0.6; // the share of its best speed at which the gauge is drawn empty
 
@@ -36,25 +47,20 @@ export function launcherInstruction() {
 }
 
 function launcherScreen(_, { launcher, launcher_screen: { problems, settings, voltage } }) {
-  const face = (title, note) => [h("span", title), h("small", note ?? "unknown")];
-  const named = (title) => ({ "aria-label": title });
   return {
     title: "Launcher",
     body: [
       h("div.problems", problems.length ? problems.map(problem) : h("p.well", "✓ All is well")),
       h("div.gauges", settings ? batteries(settings.strength, launcher.counted) : h("p", "Batteries: unknown"), h("p", `Power supply: ${SUPPLY[voltage]}`)),
-      h("div.menu.doors",
-        button("open-volume", face("Volume", volumeInWords(settings?.volume)), () => open(volume), "", named("Volume")),
-        button("open-odds", face("The odds", launcher.odds), () => open(odds), "", named("The odds")),
-        button("open-mode", face("The button", MODES[settings?.mode]?.name), () => open(mode), "", named("The button")),
-        button("open-speed", face("Speed", settings?.speed_percent && `${settings.speed_percent}%`), () => open(speed), "", named("Speed")),
-        button("open-test-throw", face("Test throw", "waits for a press"), beginTestThrow, "", named("Test throw")),
-        button("open-lamps", face("Lamps", "button, lid, beam"), openLamps, "", named("Lamps")),
-        button("open-sounds", "Our sounds", openSounds),
-        button("open-report", "Report", openReport)),
+      h("div.menu.doors", DOORS.map(door)),
     ],
     foot: button("open-switch-off", "Switch off", openSwitchOff),
   };
+}
+
+function door({ id, title, note, action }) {
+  const face = note ? [h("span", title), h("small", note(page.state) ?? "unknown")] : title;
+  return button(`open-${id}`, face, action, "", { "aria-label": title });
 }
 
 function problem({ title, advice, remedy }) {
