@@ -12,6 +12,7 @@ FROM_DEBIAN = {
     "aiohttp": "python3-aiohttp",
     "cattrs": "python3-cattr",
     "gpiod": "python3-libgpiod",
+    "jeepney": "python3-jeepney",
     "paho-mqtt": "python3-paho-mqtt",
     "pyserial": "python3-serial",
     "rich": "python3-rich",
