@@ -64,7 +64,8 @@ window.finger = {
   },
 
   async settle() {
-    await this.until(() => !document.body.matches(".sending"), "answer");
+    const { historyIsInStep } = await import("/static/back-button.js");
+    await this.until(() => !document.body.matches(".sending") && historyIsInStep(), "answer");
   },
 
   async shows(text, part) {

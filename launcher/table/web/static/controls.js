@@ -31,17 +31,18 @@ export function button(control, label, action, style = "", { aim, onhold, ...pro
     label);
 }
 
-// A box to type in, which keeps its text in `object[key]`.
-export function field(control, object, key, { onenter, ontype, value = "", ...props }) {
+// A box to type in, which keeps its text in `object[key]`. In a sheet the text outlasts Back, unless it is `secret`.
+export function field(control, object, key, { onenter, ontype, secret = false, value = "", ...props }) {
   const oninput = ({ target }) => {
     ontype?.();
+    if (!secret && page.sheets.includes(object)) object.kept = [...new Set([...object.kept ?? [], key])];
     object[key] = target.value;
     dropToasts(({ offer }) => !offer); // the person is putting right what was refused
   };
   const onkeydown = (event) => {
     if (event.key !== "Enter" || event.isComposing) return;
     event.preventDefault();
-    onenter(event.target);
+    onenter?.(event.target);
   };
   return h("input", { "data-control": control, value: object[key] ?? value, autocomplete: "off", oninput, onkeydown, ...props });
 }

@@ -5,7 +5,7 @@ import { openLastCard } from "./debts.js";
 import { h } from "./dom.js";
 import { countOf, openHand } from "./hand.js";
 import { tap } from "./link.js";
-import { back, close, closeAll, open } from "./page.js";
+import { back, close, closeAll, open, page, set } from "./page.js";
 import { nameOf, screenOf, some, tag, tileFace, tileProps, tiles } from "./parts.js";
 
 const PROGRESS = { uncounted: ["tap to count"], counting: ["counting…", "owes"], counted: ["✓ counted", "good"] };
@@ -13,14 +13,22 @@ const PROGRESS = { uncounted: ["tap to count"], counting: ["counting…", "owes"
 export function count(match) {
   const { tally } = match;
   const place = { screen: screenOf(match) };
+  // Stepping back to the question is this phone's own business: the others count on.
+  const askingAgain = tally.winner !== null && page.mine.askingAgain === place.screen;
+  const asking = tally.winner === null || askingAgain;
+  const ask = (again) => set(page.mine, { askingAgain: again && place.screen });
+  const keepPlaying = async () => (await tap("keep_playing")) && ask(false);
   return {
+    depth: asking ? 1 : 2,
+    back: asking ? keepPlaying : () => ask(true),
+    says: askingAgain && { headline: "Who went out?", detail: "Tap the player with no cards left. What is counted is kept." },
     body: [
       h("div.caption",
-        button("keep-playing", "Back to the game", () => tap("keep_playing"), "ghost"),
+        button("keep-playing", "Back to the game", keepPlaying, "ghost"),
         button("last-card", "Last card hits", openLastCard, "ghost")),
-      tally.winner === null ? whoWentOut(match, tally) : hands(match, tally, place),
+      asking ? whoWentOut(match, tally, undefined, () => ask(false)) : hands(match, tally, place),
     ],
-    dock: give(match, place),
+    dock: give(match, place, asking),
   };
 }
 
@@ -49,9 +57,9 @@ function otherWinner(sheet, { match }) {
   return tally && { title: "Who went out?", body: whoWentOut(match, tally, sheet.place.round, () => close(sheet)) };
 }
 
-function give({ tally, owed, throws }, place) {
+function give({ tally, owed, throws }, place, asking) {
   const [counting] = handsThatAre(tally, "counting");
-  const waitingFor = tally.winner === null ? "Tap who went out"
+  const waitingFor = asking ? "Tap who went out"
     : owed.length || throws.length ? "The last cards come first"
     : counting ? `Still counting ${counting}` : !tally.points && "Count the hands";
   const score = () => handsThatAre(tally, "uncounted").length ? open(uncounted, { place }) : scoreRound(tally);

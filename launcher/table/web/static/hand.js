@@ -24,7 +24,7 @@ const send = ({ place, player }, name, fields, options) => tap(name, { player, r
 const begin = (sheet) => sheet.place.round || handOf(sheet).progress === "counting" || send(sheet, "begin_hand", {}, { quiet: true });
 
 export function openHand(place, player) {
-  open(keypad, { place, player, before: handOf({ place, player }) });
+  open(keypad, { place, player, before: handOf({ place, player }) }, [place, player]);
   return begin({ place, player });
 }
 
@@ -50,7 +50,9 @@ function isUnchanged(sheet) {
 }
 
 keypad.onleave = async (sheet) => {
-  if (!(await sendTyped(sheet)) || sheet.place.round || !isUnchanged(sheet)) return;
+  if (!(await sendTyped(sheet))) return;
+  delete page.drafts[sheet.draft]; // the table has it now
+  if (sheet.place.round || !isUnchanged(sheet)) return;
   send(sheet, "finish_hand", { points: sheet.before.points, unchanged: true }, { quiet: true });
 };
 
@@ -65,7 +67,7 @@ export function keypad(sheet) {
     if (sheet.place.round || await send(sheet, "finish_hand", { points, unchanged: isUnchanged(sheet) })) close(sheet);
   };
   const ontype = () => {
-    if (sheet.text === undefined) sheet.was = hand.typed;
+    if (sheet.text === undefined) Object.assign(sheet, { was: hand.typed, kept: ["was"] });
     if (page.connected && !page.pending) begin(sheet);
   };
   const key = (face) => button("key", cardFace(face), () => send(sheet, "add_card", { card: face.name }, { another: "There are two" }),

@@ -7,6 +7,7 @@ export const page = {
   pending: 0, // taps on their way
   mine: {}, // what is half typed or chosen
   sheets: [], // the last one is on show
+  drafts: {}, // what was typed in sheets that were put away
   toasts: [], // the first one is on show
   redraw(_news) {}, // `news` says that the change is not this phone's own doing
 };
@@ -17,34 +18,36 @@ export function set(object, changes) {
   page.redraw();
 }
 
-// `view(sheet)` gives the sheet's title, body and foot, or nothing once it no longer applies.
+// `view(sheet, state)` gives the sheet's title, body and foot, or nothing once it no longer applies.
 // `view.onleave(sheet)` hears that the person has backed out of it.
-export function open(view, fields = {}) {
-  // One spare entry in the browser's history lets Back close a sheet.
-  if (!history.state?.sheet) history.pushState({ sheet: true }, "");
-  page.sheets.push({ view, ...fields });
+// What was left typed in it is there again when it is next opened `about` the same thing.
+export function open(view, fields = {}, about = fields) {
+  const draft = `${view.name} ${JSON.stringify(about)}`;
+  page.sheets.push({ view, ...fields, ...page.drafts[draft], draft });
+  delete page.drafts[draft];
   page.redraw();
 }
 
-export function back() {
+// Takes the top sheet away before its job is done. `kept` lists its boxes, as `field` noted them.
+export function putAway() {
   const sheet = page.sheets.pop();
+  if (sheet?.kept) page.drafts[sheet.draft] = Object.fromEntries(["kept", ...sheet.kept].map((key) => [key, sheet[key]]));
+  return sheet;
+}
+
+export function back() {
+  const sheet = putAway();
   sheet?.view.onleave?.(sheet);
   page.redraw();
 }
 
+// These two are for a sheet whose job is done, so what was typed in it goes too.
 export function close(sheet) {
   page.sheets = page.sheets.filter((one) => one !== sheet);
   page.redraw();
 }
 
 export const closeAll = () => set(page, { sheets: [] });
-
-addEventListener("popstate", () => {
-  if (history.state?.sheet) return;
-  if (!page.sheets.length) return history.back(); // the spare entry was not needed
-  back();
-  if (page.sheets.length) history.pushState({ sheet: true }, "");
-});
 
 const TOAST_MS = 6000;
 let toastTimer;

@@ -20,19 +20,26 @@ export const edition = (wanted = page.state.match?.edition) =>
 export const penalty = (wanted) => edition().penalties.find(({ name }) => name === wanted);
 
 export const some = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
-export const nameOf = (player) => page.state.match.players[player].name;
+
+// A name that runs from right to left would turn the words and numbers beside it, so it is fenced off.
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+export const isolated = (name) => (RIGHT_TO_LEFT.test(name) ? `\u2068${name}\u2069` : name);
+
+// `nameOf` is for showing, and `typedName` for a box or a tap.
+export const typedName = (player) => page.state.match.players[player].name;
+export const nameOf = (player) => isolated(typedName(player));
 export const colourOf = (player) => `--seat: hsl(${(player * 137 + 350) % 360} 85% 72%)`;
 
 // A flag, or a letter with its marks, is several characters. An old browser shows only the first.
 const letters = Intl.Segmenter && new Intl.Segmenter();
 export const initial = (name) => (letters?.segment(name).containing(0).segment ?? [...name][0]).toUpperCase();
 
-export const avatar = (player, sign = initial(nameOf(player))) =>
+export const avatar = (player, sign = initial(typedName(player))) =>
   h("span.avatar", { style: colourOf(player), "aria-hidden": "true" }, sign);
 
 // Where a name must be cut short, the start that it shares with another gives way first: "Gran… Rose".
 function nameParts(player) {
-  const name = [...nameOf(player)];
+  const name = [...typedName(player)];
   const shared = Math.max(0, ...page.state.match.players.map((other, number) => {
     const differs = name.findIndex((letter, place) => letter !== [...other.name][place]);
     return number === player ? 0 : differs < 0 ? name.length : differs;
@@ -48,7 +55,7 @@ export const tileFace = (player, note, figure, sign) => [
   h("span.name", h("strong", nameParts(player)), note),
   figure !== undefined && h("span.score", figure),
 ];
-export const tileProps = (player) => ({ key: player, style: colourOf(player), "data-player": nameOf(player) });
+export const tileProps = (player) => ({ key: player, style: colourOf(player), "data-player": typedName(player) });
 
 // Up to five players get a row each, and more share two columns.
 export function tiles(list, style = "") {

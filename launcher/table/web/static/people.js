@@ -4,7 +4,7 @@ import { NAME, button, field } from "./controls.js";
 import { h } from "./dom.js";
 import { tap } from "./link.js";
 import { close, open, set } from "./page.js";
-import { avatar, nameOf } from "./parts.js";
+import { avatar, nameOf, typedName } from "./parts.js";
 
 export function people(sheet, { match }) {
   if (!match) return null;
@@ -25,7 +25,7 @@ export function people(sheet, { match }) {
       h("p", "In their seats, going left. Scores are kept."),
       h("ol.seats", seating.map(row)),
       away.length > 0 && h("div.choice", away.map((player) =>
-        button("return", `${nameOf(player)} is back`, () => tap("add_player", { name: nameOf(player) })))),
+        button("return", `${nameOf(player)} is back`, () => tap("add_player", { name: typedName(player) })))),
     ],
     foot: [
       field("new-name", sheet, "name", { ...NAME, placeholder: "Somebody new", "aria-label": "New player", onenter: add }),
@@ -37,11 +37,11 @@ export function people(sheet, { match }) {
 export function person(sheet, { match }) {
   const { player } = sheet;
   if (!match?.seating.includes(player)) return null;
-  const rename = async () => (await tap("rename_player", { player, name: sheet.name ?? nameOf(player) })) && close(sheet);
+  const rename = async () => (await tap("rename_player", { player, name: sheet.name ?? typedName(player) })) && close(sheet);
   return {
     title: [avatar(player), nameOf(player)],
     body: [
-      h("div.row", field("rename", sheet, "name", { ...NAME, value: nameOf(player), "aria-label": "Name", onenter: rename }),
+      h("div.row", field("rename", sheet, "name", { ...NAME, value: typedName(player), "aria-label": "Name", onenter: rename }),
         button("save-name", "Rename", rename, "go narrow")),
       button("remove-player", `${nameOf(player)} leaves the table`, () => tap("remove_player", { player })),
       h("p", "Their score waits for them, should they come back."),

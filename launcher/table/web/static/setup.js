@@ -4,35 +4,48 @@ import { NAME, button, choice, field } from "./controls.js";
 import { h } from "./dom.js";
 import { tap } from "./link.js";
 import { closeAll, open, page, set } from "./page.js";
-import { avatar, edition, initial, nameOf } from "./parts.js";
+import { avatar, edition, initial, typedName } from "./parts.js";
 
 const MAX_PLAYERS = 10;
 
 const blankForm = (match) => ({
-  names: match?.seating.map(nameOf) ?? [],
+  names: match?.seating.map(typedName) ?? [],
   edition: edition().name,
   all_hit_spares_player: match?.all_hit_spares_player ?? false,
   follows: match?.id,
 });
 
+// The form is this phone's own, and stays as it was left until a match starts.
+function formAfter(match) {
+  if (!page.mine.form || page.mine.form.follows !== match?.id) page.mine.form = blankForm(match);
+  return page.mine.form;
+}
+
 export function firstMatch() {
-  const form = (page.mine.form ??= blankForm(null));
+  const form = formAfter(null);
   return { body: h("div.panel.stack", questions(form)), dock: start(form) };
 }
 
-export const openNewMatch = () => open(newMatch, { form: blankForm(page.state.match) });
+// `answers` fills in some of the form, such as its `names`.
+export function openNewMatch(answers = {}) {
+  const { match } = page.state;
+  if (!page.mine.form?.touched) delete page.mine.form; // people may have come and gone since
+  Object.assign(formAfter(match), answers);
+  if (match) open(newMatch, { follows: match.id });
+  else closeAll();
+}
 
 // It goes away when another phone starts the next match first.
-export const newMatch = ({ form }, { match }) => match?.id === form.follows && {
+export const newMatch = ({ follows }, { match }) => match?.id === follows && {
   title: "New match",
   body: [
     match.winner === null && h("p.warn", "This ends the match in play. To change only the players, use Players in the menu."),
-    questions(form),
+    questions(formAfter(match)),
   ],
-  foot: start(form),
+  foot: start(formAfter(match)),
 };
 
-const start = (form) => button("start", "Start the match",
+const start = ({ touched, ...form }) => button("start", "Start the match",
   async () => (await tap("start", { ...form, names: Array.from(form.names, (name) => name ?? "") })) && closeAll(), "go");
 
 function questions(form) {
@@ -43,22 +56,23 @@ function questions(form) {
     const next = box.value && box.parentNode.nextSibling?.querySelector("input");
     next ? next.focus() : box.blur();
   };
+  const ontype = () => (form.touched = true);
   const inEveryDeck = ({ name }) => page.state.editions.every(({ faces }) => faces.some((face) => face.name === name));
   const { faces, penalties } = edition(form.edition);
   return [
     h("h4", "Which deck?"),
     choice("edition", "Edition", page.state.editions.map(({ name }) => [name, name]), form.edition,
-      (edition) => set(form, { edition })),
+      (edition) => set(form, { edition, touched: true })),
     h("p", `With ${faces.filter((face) => !inEveryDeck(face)).map(({ title }) => title).join(", ")}.`),
     penalties.some(({ everyone }) => everyone) && [
       h("h4", "Who presses for All Hit?"),
       choice("all-hit", "All Hit", [[false, "Everyone"], [true, "All but its player"]], form.all_hit_spares_player,
-        (all_hit_spares_player) => set(form, { all_hit_spares_player })),
+        (all_hit_spares_player) => set(form, { all_hit_spares_player, touched: true })),
     ],
     h("h4", "Who's playing?"),
     h("p", "Go round the table to the left. The last one deals."),
     h("div.names", seats.map((seat) => h("label.row", avatar(seat, initial(form.names[seat]?.trim() || "+")),
       field("name", form.names, seat,
-        { ...NAME, enterkeyhint: "next", placeholder: `Player ${seat + 1}`, "aria-label": `Player ${seat + 1}`, onenter })))),
+        { ...NAME, enterkeyhint: "next", placeholder: `Player ${seat + 1}`, "aria-label": `Player ${seat + 1}`, onenter, ontype })))),
   ];
 }
