@@ -9,8 +9,7 @@ from launcher.client.claim_block import ClaimBlock
 from launcher.client.driver import Driver, ThreadDriver
 from launcher.client.results import Event, ModeName, Result, Status
 from launcher.client.session import LONGEST_CANCEL, Subscription
-from launcher.protocol import Id
-from launcher.protocol.render import Fields
+from launcher.protocol import Fields, Id
 from launcher.protocol.requests import DealCards, Hit, Load, Request, Sim, Stop
 
 

@@ -1,11 +1,11 @@
 """One call in progress. Its steps are a generator, which yields wherever it has to wait for a reply."""
 
 from collections.abc import Generator
-from dataclasses import dataclass
 from math import inf
 from typing import Generic, TypeAlias, TypeVar
 
-from launcher.protocol.render import Fields
+from launcher.common.record import Record
+from launcher.protocol import Fields
 
 T = TypeVar("T")
 
@@ -14,13 +14,13 @@ class Cancelled(Exception):
     """Raised inside a call's steps when its caller gives up."""
 
 
-@dataclass(eq=False)
 class Question:
     """A request, and its reply once that has come."""
 
-    request: Fields
-    reply: Fields | None = None
-    fresh: bool = False  # a job whose id was not used before this call
+    def __init__(self, request: Fields) -> None:
+        self.request = request
+        self.reply: Fields | None = None
+        self.fresh = False  # a job whose id was not used before this call
 
     def is_answered_by(self, reply: Fields) -> bool:
         # A request that can't be read is refused without its verb.
@@ -28,8 +28,7 @@ class Question:
         return str(reply.get("id")) == str(self.request["id"]) and reply.get("cmd", cmd) == cmd
 
 
-@dataclass(frozen=True)
-class Wait:
+class Wait(Record):
     question: Question
     until: float
 

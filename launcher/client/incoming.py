@@ -3,7 +3,7 @@
 import json
 import re
 
-from launcher.protocol.render import Fields
+from launcher.protocol import Fields
 
 SECONDS = re.compile(r"-?[0-9]+(\.[0-9]+)?(e-?[0-9]+)?")
 NEEDS = {"ok": {"cmd"}, "error": {"code", "message"}, "event": {"name"}}

@@ -1,11 +1,11 @@
 """What the client returns and raises. Each keeps the message that it came from in `fields`."""
 
 import dataclasses
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal, TypeVar
 
-from launcher.protocol import Id
-from launcher.protocol.render import Fields
+from launcher.common.record import Record
+from launcher.protocol import Fields, Id
 from launcher.protocol.versions import upgrade_advice
 
 # For type checkers only, which then catch a misspelt name. A newer launcher's names pass at run time.
@@ -27,13 +27,11 @@ EventName = Literal[
 ]
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Message:
+class _Message(Record, kw_only=True):
     fields: Fields = field(default_factory=dict, repr=False, compare=False)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Result(_Message):
+class Result(_Message, kw_only=True):
     """A finished `hit` or `deal`. `cards` is what the counter saw leave; `presses` splits it by press."""
 
     cards: int
@@ -46,8 +44,7 @@ class Result(_Message):
     durable: bool = True
 
 
-@dataclass(frozen=True, kw_only=True)
-class Status(_Message):
+class Status(_Message, kw_only=True):
     state: StateName
     remaining: int | None
     presses_left: int
@@ -78,8 +75,7 @@ class Status(_Message):
     warning_kinds: list[str]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Event(_Message):
+class Event(_Message, kw_only=True):
     """A field that this kind of event doesn't have is None."""
 
     name: EventName

@@ -6,7 +6,6 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from itertools import count
 from math import inf
 from typing import Any, SupportsFloat
@@ -24,10 +23,8 @@ from launcher.client.results import (
     unknown,
     unreachable,
 )
-from launcher.protocol import ID, MAX_REQUEST, Id
+from launcher.protocol import ID, MAX_REQUEST, Fields, Id
 from launcher.protocol.codes import Code
-from launcher.protocol.events import PinChanged
-from launcher.protocol.render import Fields
 from launcher.protocol.requests import Claim, DealCards, EventLevel, GetStatus, Hit, Request, Set, Stop
 from launcher.protocol.versions import needs_upgrade
 
@@ -41,23 +38,21 @@ SIM_HOLD = 3.0  # `sim hold` is answered once the simulated finger has let go, w
 UNREAD_EVENTS = 10000
 
 
-@dataclass(eq=False)
 class HeldClaim:
-    seconds: float
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
 
 
-@dataclass(eq=False)
 class Subscription:
     """The events that one reader has yet to read. One that falls `UNREAD_EVENTS` behind loses the oldest."""
 
-    pins: bool
-    timeout: float | None  # the quiet seconds after which its reader stops
-    unread: deque[Event] = field(default_factory=lambda: deque(maxlen=UNREAD_EVENTS))
-    ended: bool = False
-
-    def __post_init__(self) -> None:
-        if self.timeout is not None and not isinstance(self.timeout, SupportsFloat):
-            raise ValueError(f"timeout must be a number of seconds or None, not {self.timeout!r}.")
+    def __init__(self, pins: bool, timeout: float | None) -> None:
+        if timeout is not None and not isinstance(timeout, SupportsFloat):
+            raise ValueError(f"timeout must be a number of seconds or None, not {timeout!r}.")
+        self.pins = pins
+        self.timeout = timeout  # the quiet seconds after which its reader stops
+        self.unread: deque[Event] = deque(maxlen=UNREAD_EVENTS)
+        self.ended = False
 
     def ready(self) -> bool:
         return bool(self.unread) or self.ended
@@ -109,7 +104,7 @@ class Session:
         if body["type"] == "event":
             self._seen_running(body.get("id"))
             for subscription in self._subscriptions:
-                if subscription.pins or body["name"] != PinChanged.name:
+                if subscription.pins or body["name"] != "pin":
                     subscription.unread.append(read_message(Event, body))
             return
         self._seen_running(body.get("job"))

@@ -1,8 +1,9 @@
 """Reads a launcher's URL. No message and no repr from here holds its password, however that was typed."""
 
 import re
-from dataclasses import dataclass
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
+
+from launcher.common.record import Record
 
 FORMS = "unix:///path, serial:///dev/ttyUSB0?baud=115200 or mqtt[s]://user:password@host:1883/launcher/NAME"
 OPTIONS = {"unix": set(), "serial": {"baud"}, "mqtt": set(), "mqtts": {"ca_file"}}
@@ -11,21 +12,18 @@ ENCODE = "percent-encode any / ? # @ [ or ] in the password: / is %2F"
 LOGIN = re.compile(r"\w+://(?!/)[^:]*:.*@", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class SocketAddress:
+class SocketAddress(Record):
     name: str  # for messages
     path: str
 
 
-@dataclass(frozen=True)
-class SerialAddress:
+class SerialAddress(Record):
     name: str
     device: str
     baud: int
 
 
-@dataclass(frozen=True, repr=False)
-class MqttAddress:
+class MqttAddress(Record):
     name: str
     host: str
     port: int
@@ -34,6 +32,9 @@ class MqttAddress:
     password: str
     tls: bool
     ca_file: str | None
+
+    def __repr__(self) -> str:
+        return f"MqttAddress({self.name!r})"
 
 
 Address = SocketAddress | SerialAddress | MqttAddress

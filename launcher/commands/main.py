@@ -1,17 +1,21 @@
 """Picks the command, and turns what goes wrong into a line and an exit status."""
 
 import argparse
+import gc
 import importlib
 import io
 import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from launcher import __version__
-from launcher.commands.shared.terminal import wrapped
+from launcher.commands.shared.terminal import columns, wrapped
 from launcher.common.errors import CurableError
 from launcher.common.system import is_unix
 
@@ -53,17 +57,23 @@ COMMANDS = {
 class Parser(argparse.ArgumentParser):
     """A parser whose errors are one line, with no login in it."""
 
+    def __init__(self, **options: Any) -> None:
+        # Left to find the width by itself, argparse imports shutil, and with it every kind of archive.
+        formatter = partial(argparse.HelpFormatter, width=(columns(sys.stdout) or 80) - 2)
+        super().__init__(formatter_class=formatter, **options)
+
     def error(self, message: str) -> NoReturn:
         message = re.sub(r"://.*@", "://***@", message, flags=re.DOTALL)  # it may quote a misplaced URL
         self.exit(2, wrapped(f"{self.prog}: {message}. See {self.prog} --help.", stream=sys.stderr) + "\n")
 
 
 def make_parser(chosen: str | None) -> Parser:
-    """Only the chosen command gets its arguments, so that only its imports are paid for."""
+    """A chosen command is the only one that is set up, so that only its imports are paid for."""
     parser = Parser(prog="launcher", description="Controller for a retrofitted card shooter.")
     parser.add_argument("--version", action="version", version=f"card-launcher {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name, (summary, _) in COMMANDS.items():
+    for name in [chosen] if chosen in COMMANDS else COMMANDS:
+        summary = COMMANDS[name].summary
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if name == chosen:
             module = _import(name)
@@ -103,12 +113,15 @@ def _mistake_in(words: list[str]) -> str | None:
 
 
 def main(words: list[str] | None = None) -> int:
+    """With no `words` it is the program itself, and takes the command line's."""
+    is_program = words is None
     words = sys.argv[1:] if words is None else words
     if isinstance(sys.stdout, io.TextIOWrapper):  # as stderr does with what the locale can't print
         sys.stdout.reconfigure(errors="backslashreplace")
     if words and words[0] in COMMANDS and COMMANDS[words[0]].needs_unix and not is_unix():
         return _fail(f"{words[0]} needs Linux or macOS. Run it on the launcher's Pi, or in WSL.", 2)
-    args = parse(words)
+    with _lasting_objects() if is_program else nullcontext():
+        args = parse(words)
     try:
         status = int(args.run(args))
         sys.stdout.flush()
@@ -129,6 +142,17 @@ def main(words: list[str] | None = None) -> int:
             return _fail(problem, 2 if problem.code == Code.BAD_REQUEST else 1)
         raise
     return status
+
+
+@contextmanager
+def _lasting_objects() -> Iterator[None]:
+    """What imports make is never garbage. So the collector need not search it: now, later, or at the exit."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _fail(problem: object, status: int) -> int:

@@ -6,7 +6,7 @@ from launcher.client import Launcher
 from launcher.client.blocking import whole_reply
 from launcher.commands.shared.request import add_request_arguments, send_request
 from launcher.common.errors import CurableError, UsageError
-from launcher.protocol.render import Fields
+from launcher.protocol import Fields
 from launcher.protocol.requests import Set
 
 LONGEST_VALUE = 64

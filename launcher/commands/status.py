@@ -6,7 +6,7 @@ from launcher.client import Launcher
 from launcher.commands.shared.request import add_request_arguments, send_request
 from launcher.commands.shared.terminal import wrapped
 from launcher.common.text import count
-from launcher.protocol.render import Fields
+from launcher.protocol import Fields
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

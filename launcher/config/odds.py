@@ -1,10 +1,9 @@
 """How many cards a press throws. The profiles are a model: the toy's maker has published no odds."""
 
-from dataclasses import dataclass
+from launcher.common.record import Record
 
 
-@dataclass(frozen=True, slots=True)
-class Odds:
+class Odds(Record):
     """A weight for each number of cards, and the most blanks in a row."""
 
     weights: dict[int, float]

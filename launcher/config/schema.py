@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import Field, asdict, dataclass, field, fields, is_dataclass, replace
+from dataclasses import Field, asdict, field, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from launcher.common.record import Record
 from launcher.config import values as v
 from launcher.config.odds import PROFILES, Odds
 from launcher.config.settings import Settings
@@ -21,8 +22,7 @@ def key(default: Any, read: v.Reader, doc: str) -> Any:
     return field(default=default, metadata={"read": read, "doc": doc})
 
 
-@dataclass(frozen=True)
-class Gpio:
+class Gpio(Record):
     backend: str = key(
         "auto",
         v.backend,
@@ -31,8 +31,7 @@ class Gpio:
     chip: int | None = key(None, v.chip, "The N of `/dev/gpiochipN`. Unset: found by its label.")
 
 
-@dataclass(frozen=True)
-class Button:
+class Button(Record):
     pin: int = key(17, v.pin, "The button's pin. Its pull-up is on.")
     pressed: str = key(
         "low", v.one_of("low", "high"), "The level while pressed: `low` for a button to ground."
@@ -48,8 +47,7 @@ class Button:
     )
 
 
-@dataclass(frozen=True)
-class MotorPins:
+class MotorPins(Record):
     forward: int = key(23, v.pin, "The pin that runs the motor forward, to throw cards.")
     backward: int | None = key(
         24,
@@ -69,8 +67,7 @@ class MotorPins:
     )
 
 
-@dataclass(frozen=True)
-class CounterPin:
+class CounterPin(Record):
     pin: int | None = key(
         27,
         v.pin_or_false,
@@ -79,8 +76,7 @@ class CounterPin:
     blocked: str = key("low", v.one_of("low", "high"), "The level while a card is in the beam.")
 
 
-@dataclass(frozen=True)
-class Lid:
+class Lid(Record):
     pin: int | None = key(
         None,
         v.pin_or_false,
@@ -93,18 +89,15 @@ class Lid:
     )
 
 
-@dataclass(frozen=True)
-class Led:
+class Led(Record):
     pin: int | None = key(None, v.pin_or_false, "The pin of an LED that lights when it is high.")
 
 
-@dataclass(frozen=True)
-class Buzzer:
+class Buzzer(Record):
     pin: int | None = key(None, v.pin_or_false, "The pin of an active buzzer that sounds when it is high.")
 
 
-@dataclass(frozen=True)
-class Speaker:
+class Speaker(Record):
     pack: Path | None = key(
         None,
         v.path,
@@ -119,8 +112,7 @@ class Speaker:
     voice: bool = key(True, v.flag, "Spoken lines on the speaker.")
 
 
-@dataclass(frozen=True)
-class OddsTable:
+class OddsTable(Record):
     profile: str = key("classic", v.one_of(*PROFILES), "`classic`, `gentle` or `wild`.")
     weights: dict[int, float] | None = key(
         None,
@@ -135,8 +127,7 @@ class OddsTable:
     seed: int | None = key(None, v.number(-(2**63), 2**63, whole=True), "Makes the draws repeatable.")
 
 
-@dataclass(frozen=True)
-class Timing:
+class Timing(Record):
     patience: float = key(
         CORE.patience,
         v.number(0.05, 1.4),
@@ -167,14 +158,12 @@ class Timing:
     )
 
 
-@dataclass(frozen=True)
-class Serial:
+class Serial(Record):
     port: str | None = key(None, v.text, "Such as `/dev/serial0`. Unset: serial is off.")
     baud: int = key(115200, v.number(300, 4000000, whole=True), "8 data bits, no parity, 1 stop bit.")
 
 
-@dataclass(frozen=True)
-class Mqtt:
+class Mqtt(Record):
     host: str | None = key(None, v.host, "The broker. Unset: MQTT is off.")
     port: int = key(1883, v.number(1, 65535, whole=True), "Brokers usually take TLS on 8883.")
     username: str | None = key(None, v.text, "The login's name.")
@@ -194,8 +183,7 @@ class Mqtt:
     )
 
 
-@dataclass(frozen=True)
-class Safety:
+class Safety(Record):
     remote: str = key(
         "allow", v.one_of("allow", "button"), "`button`: every `hit` or `deal` waits for a person's press."
     )
@@ -210,8 +198,7 @@ class Safety:
     )
 
 
-@dataclass(frozen=True)
-class SimSection:
+class SimSection(Record):
     speed: float = key(10.0, v.number(1, 300), "Cards a second of the mechanism behind `--sim`.")
     shadow: float = key(
         0.55, v.number(0.05, 1), "The share of the time from card to card for which the beam is blocked."
@@ -237,8 +224,7 @@ class SimSection:
     )
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(Record):
     version: int = key(FORMAT, v.number(1, 10**6, whole=True), "The format of this file.")
     name: str = key("launcher", v.name, "Names this launcher in MQTT topics and in Home Assistant.")
     state_dir: Path | None = key(

@@ -1,13 +1,13 @@
 """What the controller needs to know about the build. The config schema explains each value."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from launcher.common.record import Record
 from launcher.config.odds import PROFILES, Odds
 from launcher.protocol.codes import Mode
 
 
-@dataclass(frozen=True, slots=True)
-class Settings:
+class Settings(Record):
     h_bridge: bool = True
     speed: float = 1.0
     counted: bool = True  # there is a sensor

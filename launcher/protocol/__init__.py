@@ -7,6 +7,7 @@ do about each fault, and `cues.py` which events deserve a sound or a flash. The 
 """
 
 import re
+from typing import Any
 
 VERSION = 1
 MAX_REQUEST = 512  # bytes
@@ -20,4 +21,5 @@ MIN_SPEED = 0.2
 MAX_EXPIRY = 60  # seconds ahead; a later `expires` was reckoned from the clock before a restart
 ID = re.compile(r"[A-Za-z0-9_.:-]{1,64}")
 
+Fields = dict[str, Any]  # a message as JSON has it
 Id = str | int  # 7 and "7" are one id, but each is echoed as it was spelt

@@ -4,10 +4,10 @@ The LED, the buzzer, `launcher sounds` and the table page all take their cues fr
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from launcher.common.record import Record
 from launcher.protocol.codes import DOUBT_WORDS, Doubt
 
 Fields = Mapping[str, Any]
@@ -107,8 +107,7 @@ LEVELS = {name: range(1, 2) for name in CueName} | {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Cue:
+class Cue(Record):
     """A cue and its level: the blanks in a row, or the cards that came, up to the highest in `LEVELS`."""
 
     name: CueName

@@ -1,12 +1,12 @@
 """What to do about each fault and warning. Replies, the page, the commands and the printed card all read it here."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from launcher.common.record import Record
 from launcher.protocol.codes import Code, WarningKind
 
 
-@dataclass(frozen=True)
-class Cure:
+class Cure(Record):
     """The title and the steps are in a family's words. The hint is for a maker with a terminal."""
 
     title: str  # with no full stop

@@ -1,48 +1,42 @@
 """One class for each event."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import ClassVar, Literal
 
+from launcher.common.record import Record
 from launcher.protocol import Id
 from launcher.protocol.codes import Code, Doubt, LaunchKind, Mode, Source, State
 
 PinName = Literal["button", "beam", "lid", "motor"]
 
 
-@dataclass(frozen=True, slots=True)
-class BaseEvent:
+class BaseEvent(Record):
     name: ClassVar[str]
     id: Id | None = field(default=None, kw_only=True)  # the running job's
 
 
-@dataclass(frozen=True, slots=True)
 class Pressed(BaseEvent):
     name = "press"
 
 
-@dataclass(frozen=True, slots=True)
 class Released(BaseEvent):
     name = "release"
     held: float  # seconds
 
 
-@dataclass(frozen=True, slots=True)
 class Held(BaseEvent):
     name = "hold"
 
 
-@dataclass(frozen=True, slots=True)
 class WindupBegan(BaseEvent):
     name = "windup"
 
 
-@dataclass(frozen=True, slots=True)
 class CardOut(BaseEvent):
     name = "card"
     n: int
 
 
-@dataclass(frozen=True, slots=True)
 class Launched(BaseEvent):
     name = "launched"
     source: Source
@@ -59,32 +53,27 @@ class Launched(BaseEvent):
         return bool(self.doubt)
 
 
-@dataclass(frozen=True, slots=True)
 class OwedChanged(BaseEvent):
     name = "owed"
     cards: int  # that the button's next press makes up
 
 
-@dataclass(frozen=True, slots=True)
 class StateChanged(BaseEvent):
     name = "state"
     state: State
     presses_left: int
 
 
-@dataclass(frozen=True, slots=True)
 class HopperLoaded(BaseEvent):
     name = "hopper"
     remaining: int
 
 
-@dataclass(frozen=True, slots=True)
 class OddsChanged(BaseEvent):
     name = "odds"
     odds: str
 
 
-@dataclass(frozen=True, slots=True)
 class SettingsChanged(BaseEvent):
     name = "settings"
     volume: int
@@ -93,7 +82,6 @@ class SettingsChanged(BaseEvent):
     dealing: bool
 
 
-@dataclass(frozen=True, slots=True)
 class PinChanged(BaseEvent):
     """`value` is true for button down, beam blocked and lid open. The motor's is the name of its drive."""
 

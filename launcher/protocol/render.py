@@ -1,14 +1,14 @@
 """Writes replies and events, as words or as JSON."""
 
+import dataclasses
 import json
 import re
 from enum import Enum
-from typing import Any, assert_never
+from typing import assert_never
 
+from launcher.protocol import Fields as Fields
 from launcher.protocol.events import Launched, PinChanged, ProtocolEvent, Released
 from launcher.protocol.replies import Answer, Error, Ok, Outcome, Reply, StatusReport, Usage
-
-Fields = dict[str, Any]  # a message as JSON has it
 
 PLAIN = re.compile(r"[\w.:,+-]+", re.ASCII)
 to_json = json.JSONEncoder().encode
@@ -67,11 +67,11 @@ def event_fields(event: ProtocolEvent) -> Fields:
         case PinChanged(pin, value, at, skipped):
             return _given(pin=pin, value=value, at=round(at, 6), skipped=skipped or None)
         case _:
-            return _given(id=event.id, **_as_they_are(event))
+            return _given(**_as_they_are(event))
 
 
 def _as_they_are(message: Ok | StatusReport | ProtocolEvent) -> Fields:
-    return {name: _plain(getattr(message, name)) for name in message.__slots__}
+    return {spec.name: _plain(getattr(message, spec.name)) for spec in dataclasses.fields(message)}
 
 
 def _plain(value: object) -> object:

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from launcher.common.record import Record
 from launcher.protocol import Id
 from launcher.protocol.codes import Code, Doubt, Mode, State, WarningKind
 from launcher.protocol.cures import WARNINGS, cure_for
 from launcher.protocol.requests import EventLevel, Origin, Request
 
 
-@dataclass(frozen=True, slots=True)
-class Ok:
+class Ok(Record):
     """A success, with the values that the request has set."""
 
     remaining: int | None = None
@@ -23,8 +23,7 @@ class Ok:
     durable: bool = True  # false if what was to be saved is not on disk
 
 
-@dataclass(frozen=True, slots=True)
-class Error:
+class Error(Record):
     """A refusal, or the reason why a job ended early."""
 
     code: Code
@@ -66,8 +65,7 @@ def warning(kind: WarningKind, measured: str = "") -> StatusWarning:
     return StatusWarning(kind, f"{WARNINGS[kind].message} {measured}".rstrip())
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class StatusReport:
+class StatusReport(Record, kw_only=True):
     """The answer to `status`. Two are equal if they differ only in what changes all the time."""
 
     state: State
@@ -100,8 +98,7 @@ class StatusReport:
     warning_kinds: tuple[WarningKind, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Usage:
+class Usage(Record):
     verbs: tuple[str, ...]
     usage: tuple[str, ...]
 
@@ -109,8 +106,7 @@ class Usage:
 Answer = Ok | Error | Outcome | StatusReport | Usage
 
 
-@dataclass(frozen=True, slots=True)
-class Reply:
+class Reply(Record):
     """An answer with its address. A request that could not be read may have no verb."""
 
     origin: Origin  # its request's

@@ -1,9 +1,9 @@
 """One class for each verb. Their fields are named as the keys on the wire."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, ClassVar, Literal
 
+from launcher.common.record import Record
 from launcher.protocol import Id
 from launcher.protocol.codes import Mode, Source
 
@@ -25,8 +25,7 @@ class SimAction(StrEnum):
     RELOAD = "reload"
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
+class Origin(Record):
     """Who asked, and so where the reply goes and in which form."""
 
     source: Source
@@ -34,16 +33,14 @@ class Origin:
     json: bool = True
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class BaseRequest:
+class BaseRequest(Record, kw_only=True):
     verb: ClassVar[str]
     idempotent: ClassVar[bool] = False  # then the client sends it again if its reply is late
     origin: Origin
     id: Id | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Hit(BaseRequest):
+class Hit(BaseRequest, kw_only=True):
     verb = "hit"
     times: int = 1
     until: Literal["cards"] | None = None
@@ -52,8 +49,7 @@ class Hit(BaseRequest):
     expires: float | None = None  # on the status's `clock`
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class DealCards(BaseRequest):
+class DealCards(BaseRequest, kw_only=True):
     verb = "deal"
     count: int
     by: Literal["button"] | None = None
@@ -61,29 +57,25 @@ class DealCards(BaseRequest):
     expires: float | None = None  # on the status's `clock`
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Stop(BaseRequest):
+class Stop(BaseRequest, kw_only=True):
     verb = "stop"
     idempotent = True
     job: Id | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Load(BaseRequest):
+class Load(BaseRequest, kw_only=True):
     verb = "load"
     idempotent = True
     count: int
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Claim(BaseRequest):
+class Claim(BaseRequest, kw_only=True):
     verb = "claim"
     idempotent = True
     seconds: float = 10
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Set(BaseRequest):
+class Set(BaseRequest, kw_only=True):
     verb = "set"
     idempotent = True
     lasting: ClassVar = ("odds", "volume", "mode", "speed")  # the launcher's own, which `save` keeps
@@ -100,21 +92,18 @@ class Set(BaseRequest):
         return {key: value for key in self.lasting if (value := getattr(self, key)) is not None}
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class GetStatus(BaseRequest):
+class GetStatus(BaseRequest, kw_only=True):
     verb = "status"
     idempotent = True
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Sim(BaseRequest):
+class Sim(BaseRequest, kw_only=True):
     verb = "sim"
     action: SimAction
     count: int | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Help(BaseRequest):
+class Help(BaseRequest, kw_only=True):
     verb = "help"
     idempotent = True
 

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from launcher.client import Launcher, Result, what_to_check
 from launcher.commands.shared.request import add_request_arguments, send_request
 from launcher.common.text import count
-from launcher.protocol import ID
-from launcher.protocol.render import Fields
+from launcher.protocol import ID, Fields
 
 
 def add_job_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from launcher.commands.shared.connection import add_url, connect
 from launcher.common.errors import CurableError
 from launcher.common.interrupts import interrupt_on_signals
 from launcher.common.text import count
-from launcher.protocol.render import Fields
+from launcher.protocol import Fields
 
 
 def add_request_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,12 +10,17 @@ NARROWEST = 20
 SHELL_COMMAND = re.compile(r"\bsudo [^,\n]*|(?<=[Rr]un: )[^,\n]*")
 
 
+def columns(stream: TextIO) -> int:
+    """The terminal's width, or 0 for a pipe."""
+    try:
+        return os.get_terminal_size(stream.fileno()).columns
+    except (OSError, ValueError, AttributeError):
+        return 0
+
+
 def wrapped(text: str, label: str = "", stream: TextIO | None = None) -> str:
     """`label`, then `text` broken between words to fit the terminal. A pipe gets whole lines."""
-    try:
-        width = os.get_terminal_size((stream or sys.stdout).fileno()).columns
-    except (OSError, ValueError, AttributeError):
-        width = 0
+    width = columns(stream or sys.stdout)
     if width < len(label) + NARROWEST:
         return label + text
     import textwrap

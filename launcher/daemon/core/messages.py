@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from launcher.common.record import Record
 from launcher.daemon.core.counting.learned import Learned
 from launcher.daemon.core.pin_changes import Driven, Edge, MotorState
 from launcher.daemon.core.preferences import SavedValues
@@ -19,15 +20,13 @@ class Ticket:
     outcome: Outcome
 
 
-@dataclass(frozen=True, slots=True)
-class Totals:
+class Totals(Record):
     cards: int = 0
     launches: int = 0
     remaining: int | None = None  # in the hopper
 
 
-@dataclass(frozen=True, slots=True)
-class Memory:
+class Memory(Record):
     """What the journal held at start."""
 
     totals: Totals = Totals()
@@ -40,8 +39,7 @@ class Memory:
 # In, beside `Edge` and `Driven`
 
 
-@dataclass(frozen=True, slots=True)
-class Saved:
+class Saved(Record):
     """Every `Save` up to `serial` is on disk, or (not `ok`) could not be written."""
 
     serial: int
@@ -53,15 +51,13 @@ class Tick:
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class Lapse:
+class Lapse(Record):
     """The motor's lease ran out during job number `job`, which must not go on."""
 
     job: int
 
 
-@dataclass(frozen=True, slots=True)
-class Shutdown:
+class Shutdown(Record):
     pass
 
 
@@ -75,8 +71,7 @@ class Drive:
     speed: float = 1.0  # the share of time for which the motor is driven
 
 
-@dataclass(frozen=True, slots=True)
-class Save:
+class Save(Record):
     """What must outlive a crash. `underway` is the running launch, as the history will have it after a crash."""
 
     serial: int

@@ -1,8 +1,9 @@
 """The values that `set` changes, and which of them are saved. The journal keeps those, and traces start with all."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
+from launcher.common.record import Record
 from launcher.config.settings import Settings
 from launcher.protocol.codes import Mode, Source
 from launcher.protocol.parse import build_request
@@ -19,8 +20,7 @@ class SavedValue(NamedTuple):
 SavedValues = dict[str, SavedValue]  # by the keys of `set`
 
 
-@dataclass(frozen=True, slots=True)
-class Values:
+class Values(Record):
     odds: str
     volume: int
     mode: Mode

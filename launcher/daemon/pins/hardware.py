@@ -3,9 +3,10 @@
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Protocol
 
+from launcher.common.record import Record
 from launcher.daemon.core.messages import Drive, Lapse
 from launcher.daemon.core.pin_changes import Driven
 from launcher.daemon.pins.backends import Factory
@@ -55,8 +56,7 @@ class Clock:
         """Called after each sleep."""
 
 
-@dataclass(frozen=True)
-class Hardware:
+class Hardware(Record):
     factory: Factory
     motor: MotorDriver
     clock: Clock = field(default_factory=Clock)

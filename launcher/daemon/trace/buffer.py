@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from launcher.common.record import Record
 from launcher.daemon.core.messages import Drive, Input, Output
 from launcher.daemon.core.pin_changes import Driven, MotorState
 from launcher.daemon.machine import Machine
@@ -30,8 +31,7 @@ class Segment:
     steps: list[HeldStep | None] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Fault:
+class Fault(Record):
     """A launch that went wrong. Its `kind` is an error code, "uncertain" or "miscount"."""
 
     kind: str

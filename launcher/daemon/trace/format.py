@@ -6,10 +6,11 @@ field by field. So a new one needs no code here. Renaming a field does, as store
 
 import json
 from collections.abc import Collection
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, field
 from typing import NamedTuple
 
 from launcher import __version__
+from launcher.common.record import Record
 from launcher.config.settings import Settings
 from launcher.daemon.core.gestures import Deck, UndecidedPress
 from launcher.daemon.core.messages import Input, Memory, Output, Save, Saved
@@ -28,8 +29,7 @@ GAP = b'{"gap": true}\n'  # steps are missing here
 STORED_NAMES = {Save: "Store", Saved: "Stored"}  # any other message is stored under its class's name
 
 
-@dataclass(frozen=True)
-class Start:
+class Start(Record):
     """How the launcher stood before a trace's first step."""
 
     settings: Settings

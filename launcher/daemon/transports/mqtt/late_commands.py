@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from math import inf
 
+from launcher.common.record import Record
 from launcher.daemon.core.job import outcome_before_start
 from launcher.daemon.core.ledger import DISK_WAIT
 from launcher.protocol import MAX_EXPIRY
@@ -62,8 +63,7 @@ class Heartbeat:
             self.progress = Progress(min(self.progress + 1, Progress.STEADY))
 
 
-@dataclass(frozen=True, slots=True)
-class ReturnAddress:
+class ReturnAddress(Record):
     """A request's Response Topic and Correlation Data."""
 
     topic: str

@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from math import inf
 from pathlib import Path
@@ -23,6 +23,7 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from launcher.common.errors import CurableError
+from launcher.common.record import Record
 from launcher.config import Config, ConfigError
 from launcher.config.paths import socket_path
 from launcher.config.reader import mqtt_password
@@ -43,8 +44,7 @@ BAD_CLIENT_ID = 0x85
 LACKS: dict[int, dict[str, Any]] = {0x84: {"mqtt5": False}, 0x9A: {"retains": False}, 0x9B: {"qos_1": False}}
 
 
-@dataclass(frozen=True)
-class Features:
+class Features(Record):
     """What the broker can do, as far as we know."""
 
     mqtt5: bool = True

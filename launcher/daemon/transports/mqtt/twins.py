@@ -6,14 +6,15 @@ so no release takes it for a request. A launcher that hears its own and is alone
 
 import json
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
+
+from launcher.common.record import Record
 
 PREFIX = b'{"type": "hello"'
 UNANSWERED = 3  # hellos of a twin before it takes over: longer than the first one needs to restart
 
 
-@dataclass(frozen=True)
-class Hello:
+class Hello(Record):
     """What a launcher says of itself on its `cmd` topic."""
 
     sender: str
