@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
-__all__ = ["DEFAULT_EDITION", "EDITIONS", "POINTS", "Card", "Colour", "Kind", "deck"]
+__all__ = ["DEFAULT_EDITION", "EDITIONS", "EDITION_SIGNS", "POINTS", "Card", "Colour", "Kind", "deck"]
 
 
 class Colour(StrEnum):
@@ -20,6 +20,7 @@ class Kind(StrEnum):
     NUMBER = "Number"
     SKIP = "Skip"
     REVERSE = "Reverse"
+    HIT_1 = "Hit 1"
     HIT_2 = "Hit 2"
     DISCARD_ALL = "Discard All"
     TRADE_HANDS = "Trade Hands"
@@ -39,6 +40,7 @@ class Kind(StrEnum):
 POINTS: Mapping[Kind, int] = {
     Kind.SKIP: 20,
     Kind.REVERSE: 20,
+    Kind.HIT_1: 20,  # no source gives its points, so it has those of Hit 2
     Kind.HIT_2: 20,
     Kind.DISCARD_ALL: 30,
     Kind.TRADE_HANDS: 30,
@@ -58,8 +60,30 @@ EDITIONS: Mapping[str, Mapping[Kind, int]] = {
     "2010": _SHARED | {Kind.REVERSE: 8, Kind.DISCARD_ALL: 8, Kind.ATTACK: 4},
     "1999": _SHARED
     | {Kind.REVERSE: 8, Kind.DISCARD_ALL: 4, Kind.TRADE_HANDS: 4, Kind.ALL_HIT: 2, Kind.HIT_FIRE: 2},
+    "mega": _SHARED | {Kind.REVERSE: 4, Kind.DISCARD_ALL: 8, Kind.ATTACK: 4, Kind.HIT_1: 4},
 }
 DEFAULT_EDITION = "2020"
+
+
+class EditionSigns(NamedTuple):
+    """How people can tell their edition by looking through its cards."""
+
+    title: str
+    has: tuple[Kind, ...]
+    lacks: tuple[Kind, ...] = ()  # for an edition with no card of its own
+
+    @property
+    def note(self) -> str:
+        has, lacks = ([kind.removeprefix("Wild ") for kind in kinds] for kinds in (self.has, self.lacks))
+        return f"has {', '.join(has)}" + (f", but no {' or '.join(lacks)}" if lacks else "")
+
+
+EDITION_SIGNS: Mapping[str, EditionSigns] = {
+    "2020": EditionSigns("2020", (Kind.CUSTOM, Kind.HIT_4)),
+    "2010": EditionSigns("2010", (Kind.ATTACK,), lacks=(Kind.HIT_1, Kind.HIT_4)),
+    "1999": EditionSigns("1999", (Kind.TRADE_HANDS, Kind.ALL_HIT, Kind.HIT_FIRE)),
+    "mega": EditionSigns("Mega Hit", (Kind.HIT_1,)),
+}
 
 
 class Card(NamedTuple):

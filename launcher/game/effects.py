@@ -17,6 +17,7 @@ EFFECTS: Mapping[Kind, Effect] = {
     Kind.NUMBER: Effect(),
     Kind.SKIP: Effect(Action.SKIP),
     Kind.REVERSE: Effect(Action.REVERSE),
+    Kind.HIT_1: Effect(Action.NEXT, 1),
     Kind.HIT_2: Effect(Action.NEXT, 2),
     Kind.DISCARD_ALL: Effect(),  # it acts on its player's own hand, as it is played
     Kind.TRADE_HANDS: Effect(Action.TRADE),
@@ -28,6 +29,7 @@ EFFECTS: Mapping[Kind, Effect] = {
     Kind.ALL_HIT: Effect(Action.EVERYONE, 1),
 }
 MISSED_UNO = Effect(Action.CHOSEN, 2)
+STACKING = frozenset({Kind.HIT_1, Kind.HIT_2, Kind.ATTACK})  # where hits stack, any goes on any other
 
 
 def spares_player(rules: Rules, *, went_out: bool) -> bool:
@@ -39,15 +41,14 @@ def times(presses: int) -> str:
     return {1: "once", 2: "twice"}.get(presses, f"{presses} times")
 
 
-def describe(card: Card, rules: Rules) -> str:
-    """What a card does, in a few words. Empty for a number card."""
+def describe(card: Card, rules: Rules, stack: int = 0) -> str:
+    """What a card does, in a few words, when played on a `stack` of presses. Empty for a number card."""
     if card.kind is Kind.DISCARD_ALL:
         return "sheds every card of its colour"
     written = rules.written_on(card)
     effect = Effect(written.action, written.presses) if written else EFFECTS[card.kind]
-    often = (
-        f"until cards come ({effect.presses} times at most)" if effect.until_cards else times(effect.presses)
-    )
+    presses = effect.presses + stack
+    often = f"until cards come ({presses} times at most)" if effect.until_cards else times(presses)
     return {
         Action.BLANK: "names the colour" if card.kind.wild else "",
         Action.NEXT: f"the next player presses {often} and loses the turn",

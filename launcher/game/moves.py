@@ -21,7 +21,7 @@ class Play:
 
 @dataclass(frozen=True, slots=True)
 class Draw:
-    """Press the launcher once instead of playing."""
+    """Press the launcher instead of playing: once, or for the whole of `Round.stack`."""
 
     player: int
 
@@ -79,6 +79,7 @@ class Event(NamedTuple):
     name: Literal[
         "turned_up", "loaded", "played", "named", "discarded", "skipped", "reversed", "traded", "text",
         "owes", "under_fire", "pressed", "dealt", "nothing_left", "passed", "uno", "caught", "won",
+        "may_stack", "stacked",
     ]  # fmt: skip
     player: int
     cards: tuple[Card, ...] = ()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from random import Random
 
 from launcher.game.cards import Card, Colour, Kind
-from launcher.game.effects import EFFECTS, MISSED_UNO, spares_player
+from launcher.game.effects import EFFECTS, MISSED_UNO, STACKING, spares_player, times
 from launcher.game.moves import (
     CallUno,
     Catch,
@@ -47,6 +47,7 @@ class Round:
         self.direction = 1  # to the left
         self.turn = (dealer + 1) % len(names)
         self.one_more = False  # the turn's player may add a card, or pass
+        self.stack = 0  # presses that the turn's player may pass on with a hit card, or make with a Draw
         self.skipped: set[int] = set()  # they lose their turn when play reaches them
         self.exposed: set[int] = set()  # down to one card without a call
         self.winner: int | None = None
@@ -54,6 +55,7 @@ class Round:
         self.log = [Event("turned_up", dealer, (self.top,)), Event("loaded", dealer, number=len(self.pile))]
         self._shuffler = shuffler
         self._owed: deque[Press | Deal] = deque()
+        self._resume_after = self.turn  # where play goes on from, once the stack has been pressed for
         self._out: int | None = None  # wins once the presses owed are made
         if self.colour:
             self._first_card(None)
@@ -108,6 +110,8 @@ class Round:
         hand = self.hands[self.turn]
         if card not in hand:
             raise IllegalMove(f"There is no {card} in that hand.")
+        if self.stack and card.kind not in STACKING:
+            raise IllegalMove(f"{card} can't go on a hit. {self._ways_out()}")
         if not self._matching([card]):
             wanted = [str(self.colour), *([str(self.top.number or self.top.kind)] if self.top.colour else [])]
             raise IllegalMove(f"{card} does not match. Play {', '.join(wanted)} or a wild card.")
@@ -129,13 +133,11 @@ class Round:
                 self._check_turn(move)
                 if self.one_more:
                     raise IllegalMove("You have played already. Add one more card, or pass.")
-                self.exposed.clear()
-                self._owed.append(Press(move.player))
-                self._end_turn()
+                self._draw()
             case Pass():
                 self._check_turn(move)
                 if not self.one_more:
-                    raise IllegalMove("You can't pass. Play a card, or press the launcher.")
+                    raise IllegalMove(f"You can't pass. {self._ways_out()}")
                 self.log.append(Event("passed", move.player))
                 self._end_turn()
             case NameColour():
@@ -174,8 +176,15 @@ class Round:
     # Refusals
 
     def _matching(self, cards: list[Card]) -> list[Card]:
+        if self.stack:
+            return [card for card in cards if card.kind in STACKING]
         colour, (kind, _, number) = self.colour, self.top
         return [c for c in cards if c.colour in (colour, None) or (c.kind is kind and c.number == number)]
+
+    def _ways_out(self) -> str:
+        if self.stack:
+            return f"Play any Hit or Attack-Attack, or press the launcher {times(self.stack)}."
+        return "Play a card, or press the launcher."
 
     def _check_player(self, seat: int) -> None:
         if not 0 <= seat < len(self.names):
@@ -212,13 +221,22 @@ class Round:
         elif kind is Kind.SKIP:
             self.log.append(Event("skipped", self.turn))
             self._end_turn()
-        elif kind in (Kind.HIT_2, Kind.HIT_4):
+        elif kind in (Kind.HIT_1, Kind.HIT_2, Kind.HIT_4):
             self.turn = self.dealer
             self._hit_next(EFFECTS[kind].presses)
             self._end_turn()
         elif target is not None:
             self._attack(target, EFFECTS[kind].presses)
             self._end_turn()
+
+    def _draw(self) -> None:
+        if self.stack:  # forced presses, which leave time to catch a missed UNO
+            self._owe(self.turn, self.stack)
+            self.stack, self.turn = 0, self._resume_after
+        else:
+            self.exposed.clear()
+            self._owed.append(Press(self.turn))
+        self._end_turn()
 
     def _play(self, move: Play) -> None:
         player, card, target = move.player, move.card, move.target
@@ -231,6 +249,8 @@ class Round:
         hand = self.hands[player]
         played = hand.pop(hand.index(card))
         self.log.append(Event("played", player, (card,), 0, target, move.colour))
+        if self.stack:
+            self.log.append(Event("stacked", player, number=self.stack))
         if card.kind is Kind.DISCARD_ALL and (rest := tuple(c for c in hand if c.colour == card.colour)):
             hand[:] = [c for c in hand if c.colour != card.colour]
             self.discards += rest
@@ -289,14 +309,24 @@ class Round:
 
     def _hit_next(self, presses: int, until_cards: bool = False) -> None:
         self._move_to(self.next_player())
-        self._owe(self.turn, presses, until_cards)
-        if self._out is None:
+        self._hit(self.turn, presses, until_cards)
+        if self._out is None and not self.stack:
             self.log.append(Event("skipped", self.turn))
 
     def _attack(self, victim: int, presses: int) -> None:
-        self._owe(victim, presses)
         if not self.rules.resume_after_attacker:
             self._move_to(victim)
+        self._hit(victim, presses)
+
+    def _hit(self, victim: int, presses: int, until_cards: bool = False) -> None:
+        """A victim who could pass the presses on gets the turn, to choose. No card follows a last card."""
+        presses, self.stack = presses + self.stack, 0
+        in_play = self.rules.hits_stack and self._out is None
+        if in_play and any(card.kind in STACKING for card in self.hands[victim]):
+            self.stack, self._resume_after, self.turn = presses, self.turn, victim
+            self.log.append(Event("may_stack", victim, number=presses))
+        else:
+            self._owe(victim, presses, until_cards)
 
     def _owe(self, player: int, presses: int, until_cards: bool = False) -> None:
         self._owed.append(Press(player, presses, until_cards))
@@ -338,7 +368,8 @@ class Round:
 
     def _end_turn(self) -> None:
         self.one_more = False
-        self._move_to(self.next_player())
+        if not self.stack:  # its victim has the turn already
+            self._move_to(self.next_player())
 
     # The launcher
 

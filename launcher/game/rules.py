@@ -80,6 +80,11 @@ class Rules:
         if self.target < 1:
             raise ValueError("The target must be 1 point or more.")
 
+    @property
+    def hits_stack(self) -> bool:
+        """Whether a player who is hit may pass the presses on, with a hit card of their own."""
+        return self.edition == "mega"
+
     def written_on(self, card: Card) -> Custom | None:
         """What the table wrote on this card, if it is a Customizable that was written on."""
         written = card.kind is Kind.CUSTOM and 1 <= card.number <= len(self.customs)

@@ -1,13 +1,27 @@
 """Whole matches between bots, against a launcher that is a seeded list of counts."""
 
 from copy import deepcopy
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 from random import Random
 
 import pytest
 
-from launcher.game import EDITIONS, Bot, CallUno, Catch, Custom, Deal, Draw, Match, Pass, Play, Rules, deck
+from launcher.game import (
+    EDITIONS,
+    Bot,
+    CallUno,
+    Catch,
+    Custom,
+    Deal,
+    Draw,
+    Kind,
+    Match,
+    Pass,
+    Play,
+    Rules,
+    deck,
+)
 
 WRITTEN = ["blank", "next:3", "chosen:1", "everyone:2", "skip", "reverse", "trade", "text:Sing"]
 ODDS = [0] * 16 + [1, 2, 3, 4, 5, 6, 8, 12]
@@ -49,9 +63,9 @@ def every_card(table):
 
 def test_matches_of_every_edition_and_size_end_with_112_cards_after_every_move():
     tables, seen = set(), set()
-    for seed in range(3 * 9 * 5):
+    for seed in range(3 * 9 * 6):
         dice = Random(f"launcher {seed}")
-        edition, players = list(EDITIONS)[seed % 3], 2 + seed // 3 % 9
+        edition, players = list(EDITIONS)[seed % 3] if seed < 3 * 9 * 5 else "mega", 2 + seed // 3 % 9
         customs = tuple(map(Custom.parse, dice.sample(WRITTEN, 3))) if edition == "2020" else ()
         rules = Rules(edition, customs, *(dice.random() < 0.5 for _ in range(3)))
         match, bot, whole = Match(list("ABCDEFGHIJ"[:players]), rules, seed=seed), Bot(seed), deck(edition)
@@ -67,8 +81,35 @@ def test_matches_of_every_edition_and_size_end_with_112_cards_after_every_move()
             seen.update(event.name for event in table.log)
         assert [name for name, score in match.scores.items() if score >= 500] == [match.winner]
         tables.add((edition, players))
-    assert len(tables) == 3 * 9
-    assert {"dealt", "caught", "traded", "under_fire", "text", "passed", "nothing_left"} <= seen
+    assert len(tables) == len(EDITIONS) * 9
+    assert {"dealt", "caught", "traded", "under_fire", "text", "passed", "nothing_left", "stacked"} <= seen
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_every_press_of_a_mega_hit_card_is_owed_once_and_never_by_its_own_player(seed):
+    dice, bot = Random(seed), Bot(seed)
+    rules = Rules("mega", resume_after_attacker=seed >= 9)
+    match = Match(list("ABCDEFGHIJ"[: 2 + seed % 9]), rules, seed=seed)
+    presses = {Kind.HIT_1: 1, Kind.HIT_2: 2, Kind.ATTACK: 2}
+
+    def choose(table):
+        return Draw(table.turn) if table.stack and dice.random() < 0.2 else bot.move(table)
+
+    while match.winner is None:
+        table = match.deal()
+        for _ in steps(table, bot, dice, choose):
+            assert not table.stack or table.playable()
+        stack, by = 0, None
+        for before, event in pairwise([None, *table.log]):
+            if event.name in ("turned_up", "played"):
+                assert not stack or event.cards[0].kind in presses
+                stack += presses.get(event.cards[0].kind, 0)
+                by = event.player if event.name == "played" else None
+            elif event.name in ("may_stack", "owes") and before.name != "caught":
+                assert event.number == stack
+                assert event.player != by
+                stack = 0 if event.name == "owes" else stack
+        assert stack == table.stack == 0
 
 
 def test_a_seed_repeats_a_match_and_another_seed_does_not():

@@ -27,6 +27,7 @@ from launcher.game import (
     Rules,
     deck,
 )
+from launcher.game.cards import EDITION_SIGNS
 
 ANN, BOB, CY, DI = range(4)
 CARDS = {str(card): card for edition in EDITIONS for card in deck(edition)}
@@ -103,6 +104,7 @@ class TestDeck:
         [
             ("2020", {"Reverse": 4, "Discard All": 8, ATTACK: 4, "Wild Customizable": 3, "Wild Hit 4": 1}),
             ("2010", {"Reverse": 8, "Discard All": 8, ATTACK: 4}),
+            ("mega", {"Reverse": 4, "Discard All": 8, ATTACK: 4, "Hit 1": 4}),
             (
                 "1999",
                 {"Reverse": 8, "Discard All": 4, "Trade Hands": 4, "Wild All Hit": 2, "Wild Hit-Fire": 2},
@@ -124,6 +126,12 @@ class TestDeck:
         assert [number for kind, number in suits[0] if kind is Kind.NUMBER] == sorted([*range(1, 10)] * 2)
         assert all(card.kind.wild == (card.colour is None) for card in whole)
 
+    @pytest.mark.parametrize("edition", EDITIONS)
+    def test_the_signs_of_an_edition_fit_no_other(self, edition):
+        _, has, lacks = EDITION_SIGNS[edition]
+        fitting = [name for name, kinds in EDITIONS.items() if {*has} <= {*kinds} and not {*lacks} & {*kinds}]
+        assert fitting == [edition]
+
     def test_the_default_is_2020(self):
         assert deck() == deck("2020") == deck(Rules().edition)
 
@@ -132,7 +140,7 @@ class TestDeck:
         [
             ("Red 1", 1),
             ("Blue 9", 9),
-            ("Red Skip, Red Reverse, Red Hit 2", 20),
+            ("Red Skip, Red Reverse, Red Hit 1, Red Hit 2", 20),
             ("Red Discard All, Red Trade Hands", 30),
             ("Wild Hit 4", 40),
             (f"Wild, {ATTACK}, {CUSTOM}, Wild Customizable 3, Wild Hit-Fire, Wild All Hit", 50),
@@ -601,3 +609,121 @@ class TestEmptyLauncher:
         table.make(Draw(ANN))
         table.launched(4, wanted=3)
         assert (len(table.hands[ANN]), table.launch) == (11, None)
+
+
+def mega(*hands, **options):
+    """Each hand given also holds two cards that match nothing."""
+    return stacked(*(f"{hand}, Yellow 8, Yellow 9" for hand in hands), edition="mega", **options)
+
+
+def takes_it(table):
+    table.make(Draw(table.turn))
+    return pressers(table)
+
+
+class TestMegaHit:
+    def test_hit_1_is_one_press_and_a_lost_turn(self):
+        table = play(mega("Red Hit 1"), "Red Hit 1")
+        assert (pressers(table), table.turn) == ([BOB], CY)
+
+    def test_outside_a_stack_hit_1_and_hit_2_are_different_symbols(self):
+        table = mega("Red Hit 1", "", "Blue Hit 1, Blue Hit 2")
+        pressers(play(table, "Red Hit 1"))
+        assert table.playable() == cards("Blue Hit 1")
+
+    def test_any_hit_passes_the_sum_on_and_sets_the_colour(self):
+        table = play(mega("Red Hit 2", "Blue Hit 1, Red 3, Wild", "Green Hit 2"), "Red Hit 2")
+        assert (table.launch, table.turn, table.stack) == (None, BOB, 2)
+        assert table.playable() == cards("Blue Hit 1")
+        play(play(table, "Blue Hit 1"), "Green Hit 2")
+        assert (pressers(table), table.turn, table.stack, table.colour) == ([DI] * 5, ANN, 0, Colour.GREEN)
+
+    def test_who_wont_pass_it_on_presses_for_the_sum_and_keeps_the_card(self):
+        table = play(play(mega("Red Hit 2", "Blue Hit 1", "Green Hit 2"), "Red Hit 2"), "Blue Hit 1")
+        assert (takes_it(table), table.turn, len(table.hands[CY])) == ([CY] * 3, DI, 3)
+
+    def test_nothing_else_answers_a_hit(self):
+        table = play(mega("Red Hit 2", "Blue Hit 1, Red Skip, Wild"), "Red Hit 2")
+        for move in (Play(BOB, CARDS["Red Skip"]), Play(BOB, CARDS["Wild"], Colour.RED), Pass(BOB)):
+            refused(table, move, "any Hit or Attack-Attack, or press the launcher twice")
+        refused(table, Draw(CY), "turn is with Bob")
+
+    @pytest.mark.parametrize("edition", ["2020", "2010", "1999"])
+    def test_hits_stack_in_no_other_edition(self, edition):
+        table = play(stacked("Red Hit 2, Red 1", "Blue Hit 2", edition=edition), "Red Hit 2")
+        refused(table, Play(BOB, CARDS["Blue Hit 2"]), "Bob must press")
+
+    @pytest.mark.parametrize(("after_attacker", "then"), [(False, BOB), (True, CY)])
+    @pytest.mark.parametrize("could_answer", [False, True])
+    def test_attack_attack_aims_the_stack_at_anybody(self, after_attacker, then, could_answer):
+        table = mega(
+            "Red Hit 1" + ", Blue Hit 1" * could_answer, ATTACK, resume_after_attacker=after_attacker
+        )
+        refused(play(table, "Red Hit 1"), Play(BOB, CARDS[ATTACK], Colour.RED, BOB), "another player")
+        play(table, ATTACK, ANN)
+        assert (takes_it(table) if could_answer else pressers(table), table.turn) == ([ANN] * 3, then)
+
+    @pytest.mark.parametrize("after_attacker", [False, True])
+    def test_a_hit_on_an_attack_falls_on_the_player_after_its_victim(self, after_attacker):
+        table = mega(ATTACK, "", "Green Hit 1", resume_after_attacker=after_attacker)
+        play(play(table, ATTACK, CY), "Green Hit 1")
+        assert (pressers(table), table.turn) == ([DI] * 3, ANN)
+
+    def test_a_skip_is_still_served_when_play_goes_on_from_the_attacker(self):
+        table = mega(f"Red Skip, {ATTACK}", "", "", "Red Hit 1", resume_after_attacker=True)
+        play(play(table, "Red Skip"), ATTACK, DI)
+        assert (takes_it(table), table.turn) == ([DI] * 2, CY)
+
+    def test_a_hit_as_the_one_more_card_starts_a_stack_that_goes_the_new_way(self):
+        table = mega("Red Reverse, Red Hit 2", "", "", "Blue Hit 2")
+        play(play(table, "Red Reverse"), "Red Hit 2")
+        assert (table.turn, table.one_more) == (DI, False)
+        assert (pressers(play(table, "Blue Hit 2")), table.turn) == ([CY] * 4, BOB)
+
+    def test_two_players_pass_it_to_and_fro_beyond_twenty_presses(self):
+        table = mega(*[", ".join(["Red Hit 2"] * 6)] * 2, players=2)
+        for _ in range(12):
+            play(table, "Red Hit 2")
+        assert table.launch == Press(ANN, 24)
+        assert (pressers(table, each=1), table.turn, len(table.hands[ANN])) == ([ANN] * 24, BOB, 26)
+
+    @pytest.mark.parametrize(("top", "presses"), [("Red Hit 1", 1), ("Red Hit 2", 2)])
+    def test_a_first_card_hits_the_first_player_who_may_pass_it_on(self, top, presses):
+        table = mega(top=top)
+        assert (pressers(table), table.turn) == ([ANN] * presses, BOB)
+        order = cards("Blue Hit 1") * 7 + cards("Yellow 1") * 14 + cards(top) + cards("Green 2") * 9
+        table = Round(["Ann", "Bob", "Cy"], Rules("mega"), order, CY, Random(1))
+        assert (table.turn, table.stack) == (ANN, presses)
+        assert (pressers(play(table, "Blue Hit 1")), table.turn) == ([BOB] * (presses + 1), CY)
+
+    def test_the_victim_of_a_first_attack_attack_may_pass_it_on(self):
+        table = mega("", "", "Green Hit 2", top=ATTACK)
+        table.make(NameColour(ANN, Colour.RED, CY))
+        assert pressers(play(table, "Green Hit 2")) == [DI] * 4
+
+    def test_going_out_on_a_stack_cannot_be_answered_and_its_cards_count(self):
+        table = stacked("Red Hit 2, Red 1", "Blue Hit 1", "Green Hit 2", players=3, edition="mega")
+        play(play(table, "Red Hit 2"), "Blue Hit 1")
+        refused(table, Play(CY, CARDS["Green Hit 2"]), "Cy must press")
+        assert (pressers(table, each=1), table.winner, table.points) == ([CY] * 3, BOB, 1 + 20 + 3 * 2)
+
+    def test_a_missed_uno_is_pressed_for_apart_from_the_stack(self):
+        table = play(stacked("Red Hit 2, Red Hit 1", "Blue Hit 1, Red 1", edition="mega"), "Red Hit 2")
+        table.make(Catch(BOB, ANN))
+        refused(table, Play(BOB, CARDS["Blue Hit 1"]), "Ann must press")
+        assert (pressers(table), table.turn, table.stack) == ([ANN] * 2, BOB, 2)
+        play(table, "Blue Hit 1", uno=True)
+        refused(table, Catch(CY, BOB), "Too late")
+        assert pressers(table) == [CY] * 3
+
+    def test_passing_it_on_ends_the_time_to_catch_but_pressing_does_not(self):
+        table = play(stacked("Red Hit 2, Red 1", "Blue Hit 1, Red 1, Red 2", edition="mega"), "Red Hit 2")
+        refused(play(deepcopy(table), "Blue Hit 1"), Catch(CY, ANN), "Too late")
+        takes_it(table)
+        table.make(Catch(CY, ANN))
+        assert (pressers(table), table.turn) == ([ANN] * 2, CY)
+
+    def test_an_empty_launcher_is_loaded_with_the_stack_and_then_gives_nothing(self):
+        table = play(play(mega("Red Hit 2", "Blue Hit 2", pile=0), "Red Hit 2"), "Blue Hit 2")
+        assert (pressers(table, each=1), table.turn, table.discards) == ([CY] * 2, DI, cards("Blue Hit 2"))
+        assert sorted(table.hands[CY][7:]) == sorted(cards("Red 5, Red Hit 2"))

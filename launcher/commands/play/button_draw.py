@@ -14,14 +14,15 @@ Outcome = Result | LauncherError
 
 
 def press_was_made(outcome: Outcome) -> bool:
-    """Whether the press was made, even if its cards fell short."""
-    return isinstance(outcome, Result) or bool(outcome.cards or outcome.owed)
+    """Whether a press was made, even if its cards fell short."""
+    return isinstance(outcome, Result) or bool(outcome.cards or outcome.owed or outcome.presses)
 
 
 class ButtonDraw:
     """A `hit` that waits for the button. So the press gets its wind-up, and suits `safety.remote`."""
 
-    def __init__(self, launcher: Launcher, screen: GameScreen) -> None:
+    def __init__(self, launcher: Launcher, screen: GameScreen, presses: int) -> None:
+        self._presses = presses
         self._launcher = launcher
         self._screen = screen
         self._job: str | None = None
@@ -47,7 +48,7 @@ class ButtonDraw:
         while not self._withdrawn.is_set():
             self._job = f"play-{secrets.token_hex(8)}"
             try:
-                return self._launcher.hit(by="button", timeout=0, id=self._job)
+                return self._launcher.hit(self._presses, by="button", timeout=0, id=self._job)
             except LauncherError as error:
                 if press_was_made(error):
                     return error

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from launcher.commands.play.draws import Draws
 from launcher.commands.play.host import Host, WhoPresses
+from launcher.commands.play.people import STACK_HELP
 from launcher.commands.play.screen import CannotGoOn, GameScreen, Quit
 from launcher.commands.play.wording import YOU
 from launcher.commands.shared.connection import connect_to, require_local_daemon
@@ -17,6 +18,7 @@ from launcher.common.errors import CurableError, UsageError
 from launcher.common.interrupts import interrupt_on_signals
 from launcher.common.text import count
 from launcher.game import DEFAULT_EDITION, EDITIONS, Bot, Custom, Match, Rules
+from launcher.game.cards import EDITION_SIGNS
 
 BOT_NAMES = ("Axle", "Bolt", "Cog", "Dynamo", "Flywheel", "Gear", "Hopper", "Lever", "Piston", "Roller")
 PACE = 0.7
@@ -42,7 +44,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print only the result on stdout, as JSON")
 
     add = parser.add_argument_group("rules").add_argument
-    add("--edition", choices=EDITIONS, default=DEFAULT_EDITION, help="the deck (default: %(default)s)")
+    signs = "; ".join(f"{name} {signs.note}" for name, signs in EDITION_SIGNS.items())
+    add(
+        "--edition",
+        choices=EDITIONS,
+        default=DEFAULT_EDITION,
+        help=f"the deck (default: %(default)s): {signs}. In mega (Mega Hit), hits stack.",
+    )
     add(
         "--target",
         type=int,
@@ -111,6 +119,8 @@ def run(args: argparse.Namespace) -> int:
             if people
             else "Only bots are playing. Add your name to join in."
         )
+        if match.rules.hits_stack and people:
+            screen.tell(STACK_HELP)
         if args.button and people:
             screen.tell("To draw, press the launcher's button at your prompt.")
         try:

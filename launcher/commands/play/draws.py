@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from dataclasses import replace
 from threading import Timer
 
 from launcher.client import Launcher, LauncherError, Result, Unreachable, what_to_check
@@ -9,6 +10,7 @@ from launcher.commands.play.button_draw import POLL, ButtonDraw, Outcome, press_
 from launcher.commands.play.screen import CannotGoOn, GameScreen
 from launcher.common.text import count
 from launcher.game import Deal, Press, Round
+from launcher.protocol import MAX_PRESSES
 
 REMIND = 0.5  # seconds before asking why a launch has not ended
 MAX_MENDS = 5  # of a simulated launcher, with no card in between
@@ -18,7 +20,7 @@ _MENDABLE = ("empty", "jam", "lid_open")  # on a simulated launcher
 
 def _launches(asked: Press | Deal, outcome: Outcome) -> list[tuple[int, int]]:
     """The cards that came and that were wanted, for each launch that the job made. Only the last can be short."""
-    if not (press_was_made(outcome) or outcome.presses):
+    if not press_was_made(outcome):
         return []
     owed, left = (outcome.owed, outcome.presses_left) if isinstance(outcome, LauncherError) else (0, 0)
     if isinstance(asked, Deal):
@@ -32,6 +34,11 @@ def _launches(asked: Press | Deal, outcome: Outcome) -> list[tuple[int, int]]:
     earlier = outcome.presses[: made - 1]
     last = outcome.cards - sum(earlier)
     return [*((cards, cards) for cards in earlier), (last, last + owed)]
+
+
+def _one_job(owed: Press) -> Press:
+    """As many of the presses as one job takes. A stack of hits may need two."""
+    return replace(owed, left=min(owed.left, MAX_PRESSES))
 
 
 class Draws:
@@ -57,7 +64,8 @@ class Draws:
             return self._screen.ask(question)  # the game has no card to give
         with suppress(LauncherError):  # the offer meets the same trouble, and tells
             self._stock(table)
-        offer = ButtonDraw(self._launcher, self._screen)
+        draw = _one_job(Press(table.turn, table.stack or 1))
+        offer = ButtonDraw(self._launcher, self._screen, draw.left)
         try:
             typed = self._screen.ask(question, unless=offer.taken)
             self.early = offer.withdraw()
@@ -69,10 +77,13 @@ class Draws:
         """Ask for one job. What it leaves undone stays with the round; the next call first sees to the cause."""
         launch = table.launch
         assert launch
-        if isinstance(launch, Press) and not by_button:
-            launch = Press(launch.player)  # the game paces these, one by one
-        outcome, self.early = self.early or self._try(table, launch, by_button), None
+        if isinstance(launch, Press):
+            launch = _one_job(launch) if by_button else Press(launch.player)  # the game paces its own
+        outcome = self.early or self._try(table, launch, by_button)
         self._trouble = outcome if isinstance(outcome, LauncherError) else None
+        if self.early and self._trouble and self._trouble.code == "stopped" and not self._trouble.owed:
+            self._trouble = None  # typing between two presses ended the offer, and the rest are asked for
+        self.early = None
         made = _launches(launch, outcome)
         if made:
             self._warn_of_count(outcome)

@@ -33,6 +33,8 @@ Match the top card's colour, number or symbol, or play a wild card.
   back        take back a card while it asks for a colour or a player
   quit        end the match"""
 
+STACK_HELP = "When you are hit, play any Hit or Attack-Attack, of any colour, to pass all the presses on."
+
 _COLOURS = {colour.lower(): colour for colour in Colour}
 
 
@@ -93,9 +95,11 @@ class People:
     def _choose(self, table: Round, choices: list[Card]) -> Move:
         me, self._uno = table.turn, False
         name = table.names[me]
-        question = (
-            f"{name}, one more card?" if table.one_more else "Your move" if name == wording.YOU else name
-        )
+        question = "Your move" if name == wording.YOU else name
+        if table.one_more:
+            question = f"{name}, one more card?"
+        elif table.stack:
+            question += ": pass it on, or press"
         while True:
             if self._ask_or_press and not table.one_more:
                 typed = self._ask_or_press(table, question)
@@ -109,7 +113,7 @@ class People:
                 case []:
                     self._screen.show("Type a choice from the list, or help.")
                 case ["help" | "h" | "?"]:
-                    self._screen.show(HELP)
+                    self._screen.show(f"{HELP}\n{STACK_HELP}" if table.rules.hits_stack else HELP)
                 case ["p"]:
                     return Pass(me) if table.one_more else Draw(me)
                 case ["press" | "draw" | "hit"]:

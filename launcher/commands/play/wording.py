@@ -72,6 +72,10 @@ def story(table: Round, event: Event, viewer: int | None) -> Text | None:
             parts = ["  The card says: ", (table.effect(event.cards[0]).text, "bold")]
         case "owes":
             parts = ["  ", who, f" must press {times(event.number)}"]
+        case "may_stack":
+            parts = ["  ", who, f" must press {times(event.number)}, or pass it on"]
+        case "stacked":
+            parts = ["  ", ("Mega Hit!", "bold reverse"), " The presses add up"]
         case "under_fire":
             parts = ["  ", who, " must press until cards come"]
         case "dealt" if not event.cards:
@@ -125,10 +129,10 @@ def view(table: Round, choices: list[Card]) -> Group:
     menu = Table.grid(padding=(0, 2))
     menu.add_column(justify="right", style="bold", min_width=4)
     for number, card in enumerate(choices, 1):
-        menu.add_row(
-            str(number), Text.assemble(face(card), (f"  {describe(card, table.rules)}".rstrip(), "dim"))
-        )
-    menu.add_row("p", "pass: no more cards this turn" if table.one_more else "press the launcher")
+        does = describe(card, table.rules, table.stack)
+        menu.add_row(str(number), Text.assemble(face(card), (f"  {does}".rstrip(), "dim")))
+    press = f"press the launcher {times(table.stack)}" if table.stack else "press the launcher"
+    menu.add_row("p", "pass: no more cards this turn" if table.one_more else press)
     return Group("", facts, menu)
 
 

@@ -15,6 +15,7 @@ DECK_SIZE = len(deck())
 NAMES = {
     Kind.SKIP: "skip",
     Kind.REVERSE: "reverse",
+    Kind.HIT_1: "hit1",
     Kind.HIT_2: "hit2",
     Kind.DISCARD_ALL: "discard",
     Kind.TRADE_HANDS: "trade",
@@ -55,6 +56,7 @@ def _title(kind: Kind) -> str:
 class Penalty(StrEnum):
     """What can make a player press."""
 
+    HIT_1 = NAMES[Kind.HIT_1]
     HIT_2 = NAMES[Kind.HIT_2]
     HIT_4 = NAMES[Kind.HIT_4]
     ATTACK = NAMES[Kind.ATTACK]

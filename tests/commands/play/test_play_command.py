@@ -53,6 +53,7 @@ def test_every_draw_is_a_launch(run, edition):
     assert status == 0
     assert sum(map(int, re.findall(r"(?:pressed|missing): (\d+) card", out))) == launched > 0
     assert bool(re.search("Trade Hands|All Hit|Hit-Fire", out)) == (edition == "1999")
+    assert ("Mega Hit!" in out) == (edition == "mega")
     assert "won the match" in out
 
 

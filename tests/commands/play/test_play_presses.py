@@ -41,13 +41,18 @@ class Keyboard(io.StringIO):
 class Ann:
     """She is first, and the other player holds only Hit 2s."""
 
+    stacked = 0  # presses on top of the first card's
+
     def __init__(self, daemon, watcher, monkeypatch):
         self.daemon, self.watcher, self.screen = daemon, watcher, io.StringIO()
         self.keyboard = Keyboard()
         monkeypatch.setattr(sys, "stdin", self.keyboard)
 
+        self.cards = [RED] * 7 + [HIT_2] * 7 + [RED] * 60
+
         def deal(match):
-            self.table = Round(match.names, match.rules, [RED] * 7 + [HIT_2] * 7 + [RED] * 60, 1, Random(1))
+            self.table = Round(match.names, match.rules, self.cards, 1, Random(1))
+            self.table.stack += self.stacked
             match.rounds.append(self.table)
             return self.table
 
@@ -193,6 +198,56 @@ def test_an_open_lid_at_the_prompt_and_then_a_jam(ann, launcher_daemon):
     ann.sees("Pass the keyboard to Bob")
     ann.quits()
     assert (ann.took, launcher_daemon.cards_out) == ([1, 2], 3)
+
+
+def facing_a_stack(ann, presses):
+    ann.cards, ann.stacked = [HIT_2] + [RED] * 13 + [HIT_2] + [RED] * 60, presses - 2
+    ann.start("Ann Bob --button --edition mega")
+    ann.types("")
+    ann.sees("Ann: pass it on, or press")
+
+
+@pytest.mark.launcher(GAME)
+def test_brisk_presses_at_the_prompt_pay_a_stack(ann, launcher_daemon):
+    launcher_daemon.fix_odds(3, 0, 1)
+    facing_a_stack(ann, 3)
+    ann.presses()
+    launcher_daemon.press()
+    launcher_daemon.press()
+    ann.sees("Pass the keyboard to Bob")
+    ann.quits()
+    assert (ann.took, launcher_daemon.cards_out) == ([3, 0, 1], 4)
+
+
+@pytest.mark.launcher(QUICK)
+def test_a_stack_cannot_be_passed_on_after_a_blank_press(ann, launcher_daemon):
+    launcher_daemon.fix_odds(0, 2)
+    facing_a_stack(ann, 2)
+    ann.presses()
+    until(lambda: ann.watcher.status().presses_left == 1)
+    ann.types("1")
+    ann.sees("Ann: press the launcher's button.")
+    ann.presses()
+    ann.sees("Pass the keyboard to Bob")
+    ann.quits()
+    assert (ann.took, HIT_2 in ann.table.hands[0]) == ([0, 2], True)
+
+
+@pytest.mark.launcher(QUICK)
+@pytest.mark.parametrize("typed", [False, True])
+def test_a_stack_of_more_presses_than_one_job_takes(ann, launcher_daemon, typed):
+    draws = [1] + [0] * 18 + [2, 0, 3]
+    launcher_daemon.fix_odds(*draws)
+    facing_a_stack(ann, 22)
+    if typed:
+        ann.types("p")
+        ann.sees("Ann: press the launcher's button 22 times")
+    for left in (*range(20, 0, -1), 2, 1):
+        until(lambda left=left: ann.watcher.status().presses_left == left)
+        ann.presses()
+    ann.sees("Pass the keyboard to Bob")
+    ann.quits()
+    assert (ann.took, launcher_daemon.cards_out) == (draws, 6)
 
 
 @contextmanager

@@ -176,3 +176,16 @@ def test_names_and_custom_cards_stay_text():
     rules = Rules(customs=(Custom(), Custom.parse("text:[red]:bell:[/x]")))
     screen = turn("p\n", stacked(names=("[/bold]", "[blink]:smile:"), rules=rules))[1]
     assert all(text in screen for text in ("[/bold]>", "[blink]:smile: 7", "[red]:bell:[/x]"))
+
+
+def test_a_stack_offers_the_hit_cards_with_their_sums_and_refuses_the_rest():
+    table = stacked("Red Hit 2, Red 1", rules=Rules("mega"))
+    table.hands[1] = [CARDS[name] for name in ("Blue Hit 1", "Wild Attack-Attack", "Red 9")]
+    table.make(Play(0, CARDS["Red Hit 2"]))
+    move, screen = turn("r9\npass\nhelp\nb hit 1\n", table, seats=(1,))
+    assert move == Play(1, CARDS["Blue Hit 1"])
+    assert "[Blue Hit 1]  the next player presses 3 times" in screen
+    assert "a player of your choice presses 4 times" in screen
+    assert "p  press the launcher twice" in screen
+    assert "Red 9 can't go on a hit" in screen
+    assert "When you are hit" in screen
