@@ -6,7 +6,7 @@ import { page } from "./page.js";
 const LOOKS = {
   skip: ["⊘", "blue"], reverse: ["⇄", "green"], hit2: ["×2", "red"], discard: ["≡", "yellow"], wild: ["★", "wild"],
   attack: ["◎", "wild"], custom: ["✎", "plain"], hit4: ["×4", "blue"], hitfire: ["∞", "wild"], allhit: ["✺", "green"],
-  trade: ["⇅", "red"], uno: ["!", "yellow"],
+  hit1: ["×1", "green"], trade: ["⇅", "red"], uno: ["!", "yellow"],
 };
 
 export const isNumber = (name) => !(name in LOOKS);
