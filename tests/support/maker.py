@@ -38,7 +38,7 @@ AGREED = (
     "Save ",
     ".service",
 )
-DEFAULTS = ("Press Enter", "leave alone", "Motor speed")
+DEFAULTS = ("Press Enter", "leave alone", "Motor speed", "reference build", "shutdown button")
 
 
 class Maker:

@@ -16,7 +16,7 @@ from launcher.commands.shared.bench.which_config import command_line, config_pat
 from launcher.commands.shared.prompter import CannotContinue, Prompter
 from launcher.commands.shared.settings_in_effect import values_in_effect
 from launcher.common import waveform
-from launcher.common.errors import CurableError, UsageError
+from launcher.common.errors import UsageError
 from launcher.config import Config
 from launcher.daemon.core.counting.learned import Learned
 from launcher.protocol import MAX_CARDS
@@ -67,7 +67,8 @@ def run(args: argparse.Namespace) -> int:
             "Ctrl-C stops the motor."
         )
         if not prompter.confirm(f"Launch about {args.cards} cards?"):
-            raise CurableError("Nothing was launched.", "Run launcher calibrate again when you are ready.")
+            print("Nothing was launched. Run launcher calibrate when you are ready.")
+            return 0
         with open_bench(config, simulator) as bench:
             measurement = Measurement(bench, config)
             _try_the_count(prompter, measurement)

@@ -31,6 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--boot-config", action="store_true", help="also put the lines for the config's pins in config.txt"
     )
     parser.add_argument(
+        "--shutdown-button",
+        action=argparse.BooleanOptionalAction,
+        help="as --boot-config, with or without the line for a shutdown button on pin 5",
+    )
+    parser.add_argument(
         "--uninstall", action="store_true", help="remove the services; keep the config and the journal"
     )
 
@@ -42,6 +47,7 @@ def _folder(text: str) -> Path:
 
 
 def run(args: argparse.Namespace) -> int:
+    args.boot_config |= args.shutdown_button is not None
     if args.uninstall and (args.table or args.sound or args.boot_config):
         raise UsageError(
             "--uninstall removes every service. Give it without --table, --sound or --boot-config."
@@ -67,7 +73,7 @@ def _install(system: Installer, args: argparse.Namespace) -> None:
     _check_needs(program, wanted, for_real=system.is_this_system and not args.dry_run)
     config = _first_config(system, args.config, user)
     newcomer = user.pw_name if user and installer.outside_gpio(user.pw_name) else None
-    boot_steps = list(system.edit_boot_config()) if args.boot_config else []
+    boot_steps = list(system.edit_boot_config(args.shutdown_button)) if args.boot_config else []
     if not _carry_out([*boot_steps, *system.install(program, config, wanted, newcomer)], system, args):
         return
     print(f"Installed. The service's config is {system.at(SYSTEM_CONFIG)}.")

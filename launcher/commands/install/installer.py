@@ -16,7 +16,9 @@ from pathlib import Path
 from launcher import config as configs
 from launcher.commands.install import boot_config
 from launcher.commands.install.sandbox import out_of_reach
+from launcher.commands.shared.pin_functions import use_of
 from launcher.commands.shared.service import AT_BOOT, PACKAGE_UNITS, SOUNDS_UNIT, TABLE_UNIT, UNIT, UNITS
+from launcher.commands.shared.wiring import SHUTDOWN_PIN
 from launcher.common.errors import CurableError
 from launcher.common.files import write_atomically
 from launcher.config.paths import SYSTEM_CONFIG, TABLE_STATE
@@ -136,18 +138,23 @@ class Installer:
             yield _run("systemctl", "daemon-reload")
             yield _run("systemctl", "restart", *wanted)
 
-    def edit_boot_config(self) -> Iterator[InstallStep]:
-        path, own = self.at(boot_config.PATH), self.at(SYSTEM_CONFIG)
+    def edit_boot_config(self, shutdown_button: bool | None) -> Iterator[InstallStep]:
+        """With None, the shutdown button's line stays as it is."""
+        own, files = self.at(SYSTEM_CONFIG), boot_config.files(self.at)
         if not self.configured:
-            raise CurableError(
-                f"{own} names no pins yet, for {path.name} to hold low.", "Run: launcher setup"
-            )
-        if not path.is_file():
-            raise CurableError(f"There is no {path}.", "Leave out --boot-config: it is for Raspberry Pi OS.")
-        before = boot_config.read(path)
-        after = boot_config.edited(before, configs.load(own))
-        if after != before:
-            yield InstallStep(f"edit {path}", partial(boot_config.write, path, after))
+            raise CurableError(f"{own} names no pins yet, for config.txt to hold low.", "Run: launcher setup")
+        if not files:
+            cure = "Leave out --boot-config: it is for a Raspberry Pi."
+            raise CurableError(f"There is no {self.at(boot_config.PATH)}.", cure)
+        config, shutdown = configs.load(own), boot_config.keeps_shutdown(files)
+        if shutdown_button and not any(map(boot_config.has_shutdown, files.values())):
+            use = boot_config.shutdown_pin_use(files, config)
+            if use := use or (self.is_this_system and use_of(SHUTDOWN_PIN, config.gpio.chip)) or None:
+                cure = "Leave out --shutdown-button, or free that pin and reboot."
+                raise CurableError(f"The shutdown button needs pin 5 of the header, which is {use}.", cure)
+        shutdown = shutdown if shutdown_button is None else shutdown_button
+        for path, text in boot_config.changed(files, config, shutdown=shutdown).items():
+            yield InstallStep(f"edit {path}", partial(boot_config.write, path, text))
 
     def uninstall(self) -> Iterator[InstallStep]:
         """The users stay, as the journal and the match are theirs."""

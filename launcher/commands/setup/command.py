@@ -1,13 +1,15 @@
 """Runs the steps, shows the result, and saves it if the maker agrees."""
 
 import argparse
+import sys
 from dataclasses import replace
 
-from launcher.commands.setup.finish import finish
+from launcher.commands.setup.finish import Finish
+from launcher.commands.setup.pin_answers import named
 from launcher.commands.setup.steps import Setup
 from launcher.commands.shared import service
 from launcher.commands.shared.arguments import whole_number
-from launcher.commands.shared.bench.borrow_pins import borrowed_pins
+from launcher.commands.shared.bench.borrow_pins import borrowed_pins, check_pins_exist
 from launcher.commands.shared.bench.config_file import ConfigFile
 from launcher.commands.shared.bench.which_config import command_line, config_path, may_save
 from launcher.commands.shared.prompter import Prompter
@@ -42,12 +44,20 @@ def run(args: argparse.Namespace) -> int:
     )
     print(f"Config: {file.path}{'' if file.exists else ' (new)'}")
     setup = Setup(prompter, file, gpio)
+    if args.sim:
+        prompter.say(
+            "This is a rehearsal. The launcher is simulated, and so is the maker who works its parts."
+        )
+    else:
+        check_pins_exist(setup.config)
+    if not args.yes:  # which rehearses the long way, on a build that setup has to work out
+        setup.ask_which_build()
+    finishes = not args.yes if args.sim else service.owns(file.path)
+    finish = Finish(prompter, rehearsal=args.sim) if finishes else None
     with borrowed_pins(args, setup.config, prompter):
-        if args.sim:
-            prompter.say(
-                "This launcher is simulated, and not wired as in the diagram. Take the default pins, or name your own."
-            )
-        setup.run(simulate)
+        if args.sim and not setup.is_reference:
+            prompter.say("Take the pins that setup offers, or name your own.")
+        setup.run(simulate, try_shutdown_button=bool(finish and finish.lacks_shutdown_line))
         if not args.yes:
             setup.offer_game_mode()
         _show(prompter, setup)
@@ -58,15 +68,15 @@ def run(args: argparse.Namespace) -> int:
     if setup.failures:
         return 1
     status = _next_step(args, prompter, setup, file)
-    if not args.sim and service.owns(file.path):
-        finish(prompter, setup.config)
+    if finish:
+        finish.run(setup.config, setup.has_shutdown_button)
     return status
 
 
 def _next_step(args: argparse.Namespace, prompter: Prompter, setup: Setup, file: ConfigFile) -> int:
     if setup.config.counter.pin is None:
         print(f"Once the sensor works, add it with: {command_line('setup', args, file.path)}")
-    elif setup.motor_proved:
+    elif setup.motor_proved and not setup.is_reference:
         if not args.yes and prompter.offer(
             "Calibrate now? Otherwise it learns in its first few launches.", default=True
         ):
@@ -77,9 +87,10 @@ def _next_step(args: argparse.Namespace, prompter: Prompter, setup: Setup, file:
 
 def _show(prompter: Prompter, setup: Setup) -> None:
     prompter.heading("Result")
+    pins = setup.config.pins()
     for key, value in setup.changes().items():
         if value is not None:
-            print(f"  {key:17} {str(value).lower()}")
+            print(f"  {key:17} {named(pins[key]) if key in pins else str(value).lower()}")
     for failure in setup.failures:
         prompter.say(failure)
     if not setup.motor_proved:
@@ -93,4 +104,8 @@ def _calibrate(args: argparse.Namespace) -> int:
 
     parser = argparse.ArgumentParser()
     calibrate.add_arguments(parser)
-    return calibrate.run(parser.parse_args([], argparse.Namespace(config=args.config, sim=args.sim)))
+    try:
+        return calibrate.run(parser.parse_args([], argparse.Namespace(config=args.config, sim=args.sim)))
+    except CurableError as problem:  # the lines that keep the motor still are yet to be offered
+        print(f"launcher: {problem}", file=sys.stderr)
+        return 1

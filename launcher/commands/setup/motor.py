@@ -27,7 +27,7 @@ LOWER_SPEED = (
 )
 CHECK_THE_MOTOR = (
     "Check the motor power, the cards in the hopper, the common ground, "
-    "the driver's sleep or enable pin, and the pins that you named."
+    "the driver's sleep or enable pin, and the wires to its inputs."
 )
 
 
@@ -63,8 +63,8 @@ class MotorTrial:
         self._bench_forward = config.motor.forward
         self._knows_direction = False
 
-    def run(self) -> bool:
-        """Return whether the motor is proved, at a speed that the maker likes."""
+    def run(self, *, offer_speed: bool) -> bool:
+        """Return whether the motor is proved. Without `offer_speed`, the speed comes up only after a fault."""
         prompter = self._prompter
         while True:
             try:
@@ -81,7 +81,7 @@ class MotorTrial:
                 elif not (isinstance(trouble, Miscount) and self._go_without_sensor()):
                     return False
             else:
-                if not self._offer_speed():
+                if not (offer_speed and self._offer_speed()):
                     return True
                 prompter.wait_for(
                     "Put the cards back and close the lid. The motor runs again, at that speed."

@@ -11,7 +11,7 @@ from launcher.common.text import escaped
 from launcher.config import values
 
 T = TypeVar("T")
-Part = Literal["button", "lid", "card"]  # what the maker can work by hand
+Part = Literal["button", "lid", "card", "shutdown"]  # what the maker can work by hand
 Indicator = Literal["led", "buzzer"]
 
 YES, NO = ("y", "yes"), ("n", "no")

@@ -234,12 +234,16 @@ def test_it_saves_through_a_link_into_any_style_of_file(calibrate, tmp_path, tex
     assert configs.load(tmp_path / "real").timing.card_time == pytest.approx(0.1, rel=0.05)
 
 
+def test_enter_enter_takes_the_default_and_is_no_failure(calibrate, tmp_path):
+    status, shown = calibrate("--sim", "--config", tmp_path / "c.toml", typed="\n\n")
+    assert (status, "Nothing was launched" in shown) == (0, True)
+
+
 @pytest.mark.parametrize(
     ("text", "typed", "status", "says"),
     [
         ("", "", 1, "input ended"),
         ("", "y\n", 1, "input ended"),
-        ("", "\n", 1, "Nothing was launched"),
         ("", "y\n\n", 0, "Nothing was saved"),  # a simulation's figures need a typed yes
         ("", "what\n" * 99, 1, "No usable answer"),
         ("[sim]\ncards = 9", "y\ny\n", 1, "after 9 cards"),

@@ -3,13 +3,14 @@
 import io
 import os
 import sys
+from pathlib import Path
 
 import pytest
 
 from launcher.commands.install import boot_config
 from launcher.commands.main import main
-from launcher.commands.setup.finish import finish
-from launcher.commands.shared import service
+from launcher.commands.setup.finish import Finish
+from launcher.commands.shared import pin_functions, service
 from launcher.commands.shared.prompter import Prompter
 from launcher.common.errors import CurableError
 from launcher.config.reader import from_document
@@ -24,11 +25,11 @@ OTHER = from_document({"motor": {"forward": 20, "backward": False, "standby": 5}
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_the_lines_are_added_once_for_every_model_and_follow_the_wiring(newline):
     stock = STOCK.replace("\n", newline)
-    first = boot_config.edited(stock, USUAL)
+    first = boot_config.edited(stock, USUAL, shutdown=True)
     assert first.startswith(stock + newline)
     assert first.split(newline)[-6:-2] == ["[all]", "gpio=23,24=op,dl", "dtparam=strict_gpiod", SHUTDOWN]
-    assert boot_config.edited(first, USUAL) == first
-    assert boot_config.edited(first, OTHER) == first.replace("23,24", "5,20")
+    assert boot_config.edited(first, USUAL, shutdown=True) == first
+    assert boot_config.edited(first, OTHER, shutdown=True) == first.replace("23,24", "5,20")
 
 
 def test_what_the_owner_added_below_stays_for_every_model():
@@ -41,12 +42,47 @@ def test_lines_that_were_copied_from_the_docs_are_enough_but_not_under_one_model
     copied = f"{STOCK}\n[all]\ngpio=18,23,24,25=op,dl\ndtparam=strict_gpiod\n{SHUTDOWN}\n"
     assert boot_config.edited(copied, USUAL) == copied
     assert boot_config.needed(copied, OTHER) == ["gpio=5,20=op,dl"]
-    assert len(boot_config.needed(copied.replace("[all]", "[pi4]"), USUAL)) == 3
+    assert len(boot_config.needed(copied.replace("[all]", "[pi4]"), USUAL, shutdown=True)) == 3
 
 
-def test_no_shutdown_button_on_a_pin_that_something_else_pulls_low():
-    assert SHUTDOWN not in boot_config.needed(STOCK.replace("#dtparam", "dtparam"), USUAL)
-    assert SHUTDOWN not in boot_config.needed(STOCK, from_document({"button": {"pin": 3}}))
+@pytest.fixture
+def install(tmp_path):
+    """Installs under a root that has this config.txt, and returns the exit status and the file's new text."""
+
+    def run(*flags, text=None, config="motor.forward = 23"):
+        path, own = tmp_path / "boot/firmware/config.txt", tmp_path / "etc/launcher/config.toml"
+        for folder in path.parent, own.parent, tmp_path / "etc/default":
+            folder.mkdir(parents=True, exist_ok=True)
+        own.write_text(config)
+        if text is not None:
+            boot_config.write(path, text)
+        return main(["install", "--root", str(tmp_path), *flags]), boot_config.read(path)
+
+    return run
+
+
+def test_the_shutdown_line_comes_when_asked_for_and_outlasts_upgrades_and_new_wiring(install):
+    assert SHUTDOWN not in install("--boot-config", text=STOCK)[1]
+    assert SHUTDOWN in install("--shutdown-button")[1]
+    assert SHUTDOWN in install()[1]
+    assert SHUTDOWN in install("--boot-config", config="motor.forward = 20")[1]
+    assert SHUTDOWN not in install("--no-shutdown-button")[1]
+
+
+@pytest.mark.parametrize(
+    "clash", [{"text": STOCK.replace("#dtparam", "dtparam")}, {"text": STOCK, "config": "button.pin = 3"}]
+)
+def test_no_shutdown_button_on_a_pin_that_something_else_pulls_low(install, clash, capsys):
+    assert install("--shutdown-button", **clash) == (1, clash["text"])
+    assert "needs pin 5" in capsys.readouterr().err
+
+
+def test_on_plain_debian_the_lines_outlast_a_new_config_txt(install, tmp_path):
+    generated = "# Set boot-time parameters in /etc/default/raspi-firmware-custom.\narm_64bit=1\n"
+    _, text = install("--boot-config", text=boot_config.edited(generated, USUAL, shutdown=True))
+    lasting = (tmp_path / "etc/default/raspi-firmware-custom").read_text()
+    assert {"gpio=23,24=op,dl", "dtparam=strict_gpiod", SHUTDOWN} <= set(lasting.splitlines())
+    assert text == generated + lasting
 
 
 def test_install_edits_config_txt_byte_for_byte_and_only_once_the_pins_are_named(tmp_path, capsys):
@@ -76,32 +112,56 @@ def answer(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
     monkeypatch.setattr(service, "UNITS", tmp_path)
     monkeypatch.setattr(boot_config, "PATH", tmp_path / "config.txt")
+    for devices in ("DEVICES", "PLATFORM_DEVICES", "I2C_DEVICES"):
+        monkeypatch.setattr(pin_functions, devices, tmp_path)
+    monkeypatch.setattr("launcher.daemon.pins.chips.DEVICES", tmp_path)
     boot_config.write(boot_config.PATH, STOCK)
 
     def run(typed):
         log.write_text("")
         monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
-        finish(Prompter(), USUAL)
+        Finish(Prompter()).run(USUAL)
         return log.read_text()
 
     return run
 
 
 def test_one_sudo_does_all_that_was_agreed_and_enter_opens_no_port(answer):
-    assert answer("y\ny\ny\n") == "install --boot-config --table --sound\n"
-    assert answer("\n\n\n") == "install --boot-config\n"
-    assert answer("n\nn\nn\n") == answer("") == ""
+    assert answer("y\ny\ny\ny\n") == "install --boot-config --shutdown-button --table --sound\n"
+    assert answer("\n\n\n\n") == "install --boot-config\n"
+    assert answer("n\nn\nn\nn\n") == answer("") == ""
 
 
 def test_what_is_in_place_is_not_offered_again(answer, capsys):
-    boot_config.write(boot_config.PATH, boot_config.edited(STOCK, USUAL))
+    boot_config.write(boot_config.PATH, boot_config.edited(STOCK, USUAL, shutdown=True))
     (links := service.UNITS / service.AT_BOOT).mkdir()
     for unit in (service.TABLE_UNIT, service.SOUNDS_UNIT):
         (links / unit).touch()
     assert answer("y\ny\ny\n") == capsys.readouterr().out == ""
 
 
+def test_a_hat_that_switches_i2c_on_from_its_own_overlay_keeps_its_clock_pin(answer, tmp_path, capsys):
+    boot_config.write(boot_config.PATH, "dtoverlay=hifiberry-dacplus\n")
+    (tmp_path / "i2c-1").touch()
+    assert answer("y\nn\nn\n") == "install --boot-config\n"
+    assert "no shutdown button on pin 5, which is I2C" in capsys.readouterr().out
+
+
+def test_a_pin_that_a_driver_holds_gets_no_shutdown_button(answer, monkeypatch, capsys):
+    monkeypatch.setattr("launcher.daemon.pins.chips.find_chip", lambda _: Path("chip"))
+    monkeypatch.setattr("launcher.daemon.pins.chips.holder", lambda _, pin: {3: "fan"}.get(pin))
+    assert answer("y\nn\nn\n") == "install --boot-config\n"
+    assert "in use by fan" in capsys.readouterr().out
+
+
+def test_an_earlier_shutdown_line_that_silences_a_hat_goes_only_if_the_maker_agrees(answer, tmp_path):
+    boot_config.write(boot_config.PATH, boot_config.edited(STOCK, USUAL, shutdown=True))
+    (tmp_path / "i2c-1").touch()
+    assert answer("\nn\nn\n") == ""
+    assert answer("y\ny\nn\nn\n") == "install --boot-config --no-shutdown-button\n"
+
+
 def test_a_wrong_password_leaves_the_command_to_run_later(answer, monkeypatch):
     monkeypatch.setenv("STATUS", "1")
     with pytest.raises(CurableError, match=r"pins are saved.*sudo launcher install --table$"):
-        answer("n\ny\nn\n")
+        answer("n\nn\ny\nn\n")

@@ -60,8 +60,8 @@ def test_from_a_dead_sensor_and_no_config_to_a_playable_button_and_then_an_exact
             "Try again": "n",
         }
     )
-    assert "GPIO18 is PCM_CLK" in screen
-    assert "Left alone: GPIO3 (in use), GPIO4 (an output that is high), GPIO18 (PCM_CLK)." in screen
+    assert "pin 12 is PCM_CLK" in screen
+    assert "Left alone: pin 5 (in use), pin 7 (an output that is high), pin 12 (PCM_CLK)." in screen
     assert not {4, 18} & set(world.claimed)
     assert {pin for _, pin, _ in world.writes} == {16, 19, 20, 21}
 

@@ -2,12 +2,12 @@
 
 import pytest
 
-from launcher.commands.setup import pin_functions
 from launcher.commands.setup.pin_answers import free_pin, several_pins
+from launcher.commands.shared import pin_functions
 
 
 @pytest.mark.parametrize(
-    "typed", ["pin 16", "Pin16", "header pin 16", "BOARD16", "23", "gpio 23", "GPIO pin 23"]
+    "typed", ["pin 16", "Pin16", "header pin 16", "BOARD16", "16", "gpio 23", "GPIO pin 23"]
 )
 def test_pin_16_is_the_diagrams_header_pin(typed):
     assert free_pin(typed, (), {}) == 23
@@ -17,17 +17,17 @@ def test_pin_16_is_the_diagrams_header_pin(typed):
     ("typed", "pins"),
     [
         ("none", set()),
-        ("4 5,6", {4, 5, 6}),
+        ("7 29,31", {4, 5, 6}),
         ("pin 16, pin 18", {23, 24}),
         ("Pins 16 and 18", {23, 24}),
-        ("4, J8:16, GPIO 5 6,", {4, 23, 5, 6}),
+        ("7, J8:16, GPIO 5 6,", {4, 23, 5, 6}),
     ],
 )
 def test_several_pins(typed, pins):
     assert several_pins(typed) == pins
 
 
-@pytest.mark.parametrize("typed", ["the relay", "4, pin", "pin 6", "4-7", "456"])
+@pytest.mark.parametrize("typed", ["the relay", "7, pin", "pin 6", "7-11", "456"])
 def test_a_list_that_is_not_all_pins_is_refused(typed):
     with pytest.raises(ValueError, match="pin"):
         several_pins(typed)
@@ -47,6 +47,7 @@ def test_without_pinctrl_the_usual_pins_of_a_bus_that_is_on_are_spared(monkeypat
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(pin_functions, "DEVICES", tmp_path)
     monkeypatch.setattr(pin_functions, "PLATFORM_DEVICES", tmp_path)
+    monkeypatch.setattr(pin_functions, "I2C_DEVICES", tmp_path)
     for name in devices:
         (tmp_path / name).touch()
     assert set(pin_functions.other_functions()) == pins

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -10,15 +11,15 @@ import pytest
 from launcher import config as configs
 from launcher.commands.main import main
 from launcher.commands.setup import scan
-from launcher.commands.setup.outputs import name_outputs
 from launcher.commands.shared.bench import simulated_maker
 from launcher.commands.shared.bench.dealer import Dealer
 from launcher.commands.shared.bench.hardware import open_bench
 from launcher.commands.shared.bench.simulated_maker import ODD_BUILD, SimulatedMaker
-from launcher.commands.shared.prompter import CannotContinue, Prompter
+from launcher.commands.shared.prompter import CannotContinue
 from launcher.config import Config
 from launcher.config.paths import user_config
 from launcher.config.schema import Button, Buzzer, Led, Lid, MotorPins
+from launcher.config.values import HEADER
 from launcher.daemon.core.pin_changes import MotorState
 from launcher.sim import simulator
 
@@ -32,7 +33,7 @@ def wiring_of(config):
 
 
 class Workbench:
-    """Runs `setup --sim` on a chosen build, and keeps the simulator for a look afterwards."""
+    """Runs `setup --sim` on a chosen build, which is not called the reference one. It keeps the simulator."""
 
     def __init__(self, monkeypatch, capsys, path):
         self.path, self._patch, self._capsys = path, monkeypatch, capsys
@@ -53,7 +54,7 @@ class Workbench:
         self._patch.setattr(simulator, "Simulator", Watched)
         self._patch.setattr(simulated_maker, "Simulator", Watched)
         self._patch.setattr(simulated_maker, "ODD_BUILD", build)
-        self._patch.setattr("sys.stdin", io.StringIO(typed))
+        self._patch.setattr("sys.stdin", io.StringIO(f"n\n{typed}"))
         status = main(["setup", "--sim", "--config", str(self.path), *["--yes"] * (typed is None)])
         self.shown = " ".join("".join(self._capsys.readouterr()).split())
         return status
@@ -96,7 +97,7 @@ def test_no_output_or_spared_pin_is_ever_pulled_up(bench, monkeypatch):
     monkeypatch.setattr(
         "launcher.sim.pins.SimPin._set_pull", lambda pin, pull: pulled.update([pin._number] * (pull == "up"))
     )
-    assert bench.run(typed="\n" * 7 + "4, pin 22\n\n\ny\n\ny\n") == 0
+    assert bench.run(typed="\n" * 7 + "GPIO4, pin 22\n\n\ny\n\ny\n") == 0
     assert pulled - {2, 3} == set(range(4, 28)) - {4, 25, 16, 19, 20, 21}
 
 
@@ -116,8 +117,8 @@ def test_the_end_of_input_is_never_a_yes(bench, answers):
 
 
 def test_a_bad_answer_is_explained_and_asked_again(bench):
-    assert bench.run(typed="none\n40\nBOARD1\n gpio20 \r\n20\n" + "\n" * 9 + "y\n\ny\n") == 0
-    for cure in ("0 to 27", "power, ground", "named GPIO20 already"):
+    assert bench.run(typed="none\n41\nBOARD1\n gpio20 \r\n38\n" + "\n" * 9 + "y\n\ny\n") == 0
+    for cure in ("from 3 to 40", "power or ground", "named pin 38 already"):
         assert cure in bench.shown
     assert configs.load(bench.path).motor == ODD_BUILD.motor
 
@@ -180,7 +181,7 @@ def test_with_a_dead_sensor_it_times_the_cards(bench, mechanism):
 
 def test_a_maker_who_wants_to_aim_a_dead_sensor_keeps_its_pin_and_the_motor_stays_still(bench):
     assert bench.run(typed=DEFAULTS + "n\n\ny\n", mishap=dead_sensor) == 1
-    assert "card sensor was not seen to work on GPIO6" in bench.shown
+    assert "card sensor was not seen to work on pin 31" in bench.shown
     assert not bench.sim.history
     assert configs.load(bench.path).counter.pin == 6
 
@@ -192,7 +193,7 @@ def test_a_broken_button_loses_nothing_else(bench, monkeypatch):
 
     monkeypatch.setattr(SimulatedMaker, "ask_to_work", broken)
     assert bench.run() == 1
-    assert "button was not seen to work on GPIO5" in bench.shown
+    assert "button was not seen to work on pin 29" in bench.shown
     assert wiring_of(configs.load(bench.path)) == wiring_of(ODD_BUILD)
 
 
@@ -269,7 +270,7 @@ def test_when_two_pins_change_the_person_chooses(bench):
         sim.later(0.5, partial(sim.hand, True))
         sim.later(0.7, partial(sim.hand, False))
 
-    assert bench.run(typed="\n" * 8 + "7\n5\n\n\ny\n\ny\n", mishap=shadow) == 0
+    assert bench.run(typed="\n" * 8 + "7\n29\n\n\ny\n\ny\n", mishap=shadow) == 0
     assert "Several pins changed" in bench.shown
     assert wiring_of(configs.load(bench.path)) == wiring_of(ODD_BUILD)
 
@@ -281,10 +282,11 @@ def test_a_second_run_keeps_the_rest_and_drops_what_no_longer_fits(bench):
         '[timing]\ncard_time = 0.7\n[safety]\nremote = "button"\n[sim]\ncards = 112\n'
     )
     before = bench.path.read_text()
-    assert bench.run(typed=DEFAULTS + "y\n\n\n\n") == 1  # a simulation replaces a file only on a typed yes
+    rewired = "38\n40\nnone\nnone\n36\n35\n" + "\n" * 4
+    assert bench.run(typed=rewired + "y\n\n\n\n") == 1  # a simulation replaces a file only on a typed yes
     assert "Run launcher setup again when you are ready" in bench.shown
     assert bench.path.read_text() == before
-    assert bench.run() == 0
+    assert bench.run(typed=rewired + "y\n\n\ny\nn\n") == 0
     config = configs.load(bench.path)
     assert (config.name, config.motor) == ("den", ODD_BUILD.motor)
     assert config.timing.card_time != 0.7
@@ -299,13 +301,13 @@ def test_a_simulation_writes_no_config_that_a_real_launcher_finds(capsys):
 
 def test_the_led_on_the_shutdown_buttons_pin_is_refused_with_the_reason(bench):
     assert bench.run(typed="\n" * 4 + "pin 5\n" + "\n" * 6 + "y\n\ny\n") == 0
-    assert "GPIO3 (header pin 5) is the shutdown button's, and is high while the Pi boots" in bench.shown
+    assert "pin 5 is the shutdown button's, and is high while the Pi boots" in bench.shown
     assert configs.load(bench.path).led == ODD_BUILD.led
 
 
 @pytest.mark.parametrize(("led", "button"), [(12, 17), (17, 9)], ids=["as-drawn", "led-on-the-buttons-pin"])
 def test_a_rehearsal_with_the_diagrams_pins_works(bench, led, button):
-    assert bench.run(typed=f"pin 16\npin 18\n\n\n{led}\npin 33\n" + "\n" * 4 + "y\n\ny\n") == 0
+    assert bench.run(typed=f"pin 16\npin 18\n\n\n{HEADER[led]}\npin 33\n" + "\n" * 4 + "y\n\ny\n") == 0
     drawn = Config(button=Button(button), lid=Lid(22), led=Led(led), buzzer=Buzzer(13))
     assert wiring_of(configs.load(bench.path)) == wiring_of(drawn)
     assert "The beam counted 4 too" in bench.shown
@@ -364,10 +366,23 @@ def test_a_config_with_no_mode_is_offered_game_mode(bench, answer, mode):
     assert configs.load(bench.path).button.mode == mode
 
 
-def test_the_diagrams_pin_typed_as_a_bare_number_gets_a_warning(monkeypatch, capsys):
-    typed = ["16", "pin 18", "", "", "32", "pin 32", "", "y"]
-    monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed) + "\n"))
-    config = name_outputs(Prompter(), Config(), {}, {})
-    assert (config.motor.forward, config.motor.backward, config.led.pin) == (16, 24, 12)
-    warnings = [line for line in capsys.readouterr().out.splitlines() if "means GPIO" in line]
-    assert [line.rpartition("type ")[2] for line in warnings] == ['"pin 16".', '"pin 32".']
+def test_the_questions_use_the_headers_numbers_alone_and_say_what_slp_is(bench):
+    assert bench.run(typed="16\n18\n\n\n32\n33\n" + "\n" * 4 + "y\n\ny\n") == 0
+    config = configs.load(bench.path)
+    assert (config.motor, config.led.pin, config.buzzer.pin) == (MotorPins(23, 24), 12, 13)
+    assert not re.search(r"GPIO|BCM", bench.shown)
+    assert set(re.findall(r"pin (\d+)", bench.shown)) == {"5", "11", "13", "15", "16", "18", "32", "33"}
+    assert bench.shown.index("wakes the driver") < bench.shown.index("Sleep pin (SLP")
+
+
+def test_setup_run_again_offers_the_pins_that_it_saved(bench):
+    assert bench.run(typed="29\nnone\n22\n\nnone\n37\n" + "\n" * 4 + "y\n\ny\n") == 0
+    saved = configs.load(bench.path).pins()
+    assert bench.run(typed=DEFAULTS + "y\n\ny\n") == 0
+    assert re.findall(r"\) \[(\w+)\]:", bench.shown) == ["29", "none", "22", "none", "none", "37"]
+    assert configs.load(bench.path).pins() == saved
+
+
+def test_enter_enter_at_the_offer_to_calibrate_still_reaches_the_last_offers(bench):
+    assert bench.run(typed=DEFAULTS + "y\n\ny\n" + "\n\n") == 0
+    assert "Put them in" in bench.shown

@@ -4,9 +4,10 @@ from dataclasses import replace
 from functools import partial
 
 from launcher.commands.shared.prompter import Indicator, Part, Prompter
-from launcher.commands.shared.wiring import output_pins
+from launcher.commands.shared.wiring import SHUTDOWN_PIN, output_pins
 from launcher.config import Config
 from launcher.config.schema import Button, Buzzer, CounterPin, Led, Lid, MotorPins
+from launcher.config.values import HEADER
 from launcher.sim.simulator import Simulator
 
 # Nothing here is as in the reference build, so that setup has something to find.
@@ -20,7 +21,12 @@ ODD_BUILD = Config(
 )
 DIAGRAM = Config(lid=Lid(pin=22))
 REACTS, HOLDS = 0.4, 0.4
-DOINGS = {"button": "presses the button", "lid": "opens and closes the lid", "card": "slides a card through"}
+DOINGS = {
+    "button": "presses the button",
+    "lid": "opens and closes the lid",
+    "card": "slides a card through",
+    "shutdown": "presses the shutdown button",
+}
 
 
 class SimulatedMaker(Prompter):
@@ -54,15 +60,22 @@ class SimulatedMaker(Prompter):
             pins["motor.forward"], pins["motor.backward"] = sorted(
                 (pins["motor.forward"], pins["motor.backward"])
             )
-        return str(pins.get(key, "none"))
+        return str(HEADER[pins[key]]) if key in pins else "none"
 
     def ask_to_work(self, part: Part, instruction: str) -> None:
         super().ask_to_work(part, instruction)
         sim = self._sim
         self.say(f"(The simulated maker {DOINGS[part]}.)")
-        work = sim.hand if part == "card" else partial(sim.set, part, chatter=0.01)
-        sim.later(REACTS, partial(work, True))
-        sim.later(REACTS + HOLDS, partial(work, False))
+        sim.later(REACTS, partial(self._work, part, True))
+        sim.later(REACTS + HOLDS, partial(self._work, part, False))
+
+    def _work(self, part: Part, active: bool) -> None:
+        if part == "card":
+            self._sim.hand(active)
+        elif part == "shutdown":
+            self._sim.factory.pin(SHUTDOWN_PIN).set_level(not active)
+        else:
+            self._sim.set(part, active, chatter=0.01)
 
     def indicator_is_on(self, indicator: Indicator) -> None:
         number = self._sim.wiring.pins().get(f"{indicator}.pin")
