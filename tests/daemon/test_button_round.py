@@ -36,7 +36,9 @@ class Family:
 
     def __init__(self, rig):
         self.rig, self.speaker, self.blanks = rig, CueReader(), 0
-        self.speaker.read("status", {"state": "ready", "mode": "game", "odds": "classic", "dealing": True})
+        self.speaker.read(
+            "status", {"state": "ready", "mode": "game", "odds": "classic", "dealing": True, "volume": 100}
+        )
 
     def does(self, action, *, cards=0, hears=(), then=STEADY):
         rig = self.rig

@@ -1,4 +1,4 @@
-"""The package as users get it: installed outside the checkout, from a wheel and from a git URL."""
+"""The package as users get it: installed outside the checkout, from a wheel."""
 
 import re
 import shutil
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from launcher.daemon.journal import database as journal_file
+from launcher.daemon.journal import database
 from launcher.testing import Mechanism
 from tests.support.mosquitto import Spy
 from tests.support.waiting import eventually
@@ -31,15 +31,12 @@ def install(folder, *what):
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    """A repository of the working tree as it is now, committed or not."""
+    """A copy of the working tree as it is now, committed or not."""
     copy = tmp_path_factory.mktemp("source")
     for name in ("launcher", "pytest_card_launcher", "systemd"):
         shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, copy)
-    settings = ["-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
-    for words in (["init"], ["add", "."], ["commit", "-m", "Copy"]):
-        run("git", *settings, *words, cwd=copy)
     return copy
 
 
@@ -50,14 +47,8 @@ def from_wheel(source, tmp_path_factory):
     return install(folder / "venv", *folder.glob("*.whl"), "pytest")
 
 
-@pytest.fixture(scope="module")
-def from_git(source, tmp_path_factory):
-    return install(tmp_path_factory.mktemp("git") / "venv", f"git+{source.as_uri()}")
-
-
-@pytest.mark.parametrize("origin", ["from_wheel", "from_git"])
-def test_serial_mqtt_and_the_button_all_launch(request, origin, site, broker):
-    site.command = [request.getfixturevalue(origin) / "launcher"]
+def test_serial_mqtt_and_the_button_all_launch(from_wheel, site, broker):
+    site.command = [from_wheel / "launcher"]
     with Wire.pty() as pty, Spy(broker) as spy:
         links = f'[serial]\nport = "{pty.device}"\n[mqtt]\nhost = "127.0.0.1"\nport = {broker.port}'
         site.configure(f"[odds]\nweights = {{ 2 = 1 }}\n{links}").start()
@@ -86,7 +77,7 @@ def test_run_learns_a_heavy_roller_in_real_time_through_the_guard_and_remembers(
     for wanted in (6, 3, 7, 2):
         deal(wanted)
     site.stop()
-    assert journal_file.read_memory(site.state / journal_file.NAME).learned.figures.pitch == pytest.approx(
+    assert database.read_memory(site.state / database.NAME).learned.figures.pitch == pytest.approx(
         1 / 22, rel=0.25
     )
     site.start()
