@@ -1,14 +1,12 @@
 """Picks the command, and turns what goes wrong into a line and an exit status."""
 
 import argparse
-import gc
 import importlib
 import io
 import os
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from types import ModuleType
@@ -16,6 +14,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from launcher import __version__
 from launcher.commands.shared.terminal import columns, wrapped
+from launcher.common.collector import lasting_objects
 from launcher.common.errors import CurableError
 from launcher.common.system import is_unix
 
@@ -120,7 +119,7 @@ def main(words: list[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     if words and words[0] in COMMANDS and COMMANDS[words[0]].needs_unix and not is_unix():
         return _fail(f"{words[0]} needs Linux or macOS. Run it on the launcher's Pi, or in WSL.", 2)
-    with _lasting_objects() if is_program else nullcontext():
+    with lasting_objects() if is_program else nullcontext():
         args = parse(words)
     try:
         status = int(args.run(args))
@@ -142,17 +141,6 @@ def main(words: list[str] | None = None) -> int:
             return _fail(problem, 2 if problem.code == Code.BAD_REQUEST else 1)
         raise
     return status
-
-
-@contextmanager
-def _lasting_objects() -> Iterator[None]:
-    """What imports make is never garbage. So the collector need not search it: now, later, or at the exit."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def _fail(problem: object, status: int) -> int:

@@ -29,7 +29,7 @@ class Dispatcher:
         self.machine = machine
         self.exchange = exchange
         self._warnings = warnings
-        # Cached, as MQTT asks for the status in every pass.
+        # Cached, as MQTT asks for the status in most passes.
         self._config_warnings = [
             StatusWarning(WarningKind.CONFIG, text) for text in machine.config.warnings()
         ]
@@ -42,9 +42,14 @@ class Dispatcher:
     @property
     def deadline(self) -> float:
         """When `tick` is next due, on the machine's clock."""
+        return min(self.next_work, self.machine.next_read)
+
+    @property
+    def next_work(self) -> float:
+        """The same, for a loop that calls `Machine.stays_quiet` at the machine's `next_read`."""
         if self.exchange.has_requests and not self.machine.waiting_for_edge:
             return -inf
-        return min(self.machine.deadline, self._pin_events.deadline)
+        return min(self.machine.next_work, self._pin_events.deadline)
 
     def tick(self, read: Callable[[], None] = lambda: None) -> None:
         """Edges and timers first. Then `read` fills the inboxes, and a few requests are served."""

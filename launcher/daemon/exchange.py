@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from itertools import count
+from operator import attrgetter
 
 from launcher.protocol import Id
 from launcher.protocol.codes import Source
@@ -78,7 +79,7 @@ class Exchange:
 
     @property
     def has_requests(self) -> bool:
-        return any(channel.asking for channel in self.channels.values())
+        return any(map(attrgetter("asking"), self.channels.values()))
 
     def next_asking(self) -> Channel | None:
         """The next channel that has a request, so that a flood starves no other."""

@@ -126,10 +126,21 @@ class Daemon:
             self._log_a_slow_disk()
 
     def _sleep(self) -> None:
-        seconds = self._clock.until(self.dispatcher.deadline, launching=self.machine.running_job is not None)
-        due = min((plugin.deadline for plugin in self._plugins), default=inf)
-        self.poller.sleep(min(seconds, due - time.monotonic()))
-        self._clock.woke()
+        """Until there is work. A launch's 200 reads a second seldom find any, and are not worth a pass each."""
+        machine, clock = self.machine, self._clock
+        work_due, launching = self.dispatcher.next_work, machine.running_job is not None
+        plugin_due = min([plugin.deadline for plugin in self._plugins], default=inf)
+        while True:
+            seconds = clock.until(min(work_due, machine.next_read), launching=launching)
+            woken = self.poller.sleep(min(seconds, plugin_due - time.monotonic()))
+            clock.woke()
+            if (
+                woken
+                or clock.now() >= work_due
+                or time.monotonic() >= plugin_due
+                or not machine.stays_quiet()
+            ):
+                return
 
     def _hear_guard(self, _events: int) -> None:
         self.machine.tick_motor()

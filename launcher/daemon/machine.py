@@ -59,7 +59,7 @@ class Machine:
     def running_job(self) -> int | None:
         """The number of a job that would move the motor with no further press."""
         job = self.controller.job
-        return job.number if job and not self.controller.waiting else None
+        return job.number if job and not job.waiting else None
 
     @property
     def waiting_for_edge(self) -> bool:
@@ -74,14 +74,35 @@ class Machine:
     @property
     def deadline(self) -> float:
         """When `tick` is next due, unless `wake` is called first."""
+        return min(self.next_work, self.next_read)
+
+    @property
+    def next_work(self) -> float:
+        """The same, for a loop that calls `stays_quiet` at `next_read`."""
         sensors = self.sensors
         if sensors.has_edges or self._motor.changes:
             return -inf
-        # These reads also keep the loop from sleeping so long that it would seem to have been frozen.
-        next_read = sensors.next_read if self.running_job else inf
         controller = -inf if self._posted or sensors.has_button_edges else self._controller_due
         timers = (sensors.deadline, self.indicators.deadline, self._motor.deadline)
-        return min(inf if self.waiting_for_edge else controller, next_read, *timers)
+        return min(inf if self.waiting_for_edge else controller, *timers)
+
+    @property
+    def next_read(self) -> float:
+        """In a launch, the lid and the beam are read again and again, in case an edge is lost.
+
+        These reads also keep the loop from sleeping so long that it would seem to have been frozen.
+        """
+        return self.sensors.next_read if self.running_job else inf
+
+    def stays_quiet(self) -> bool:
+        """Make the read that is due in a launch. Return whether that leaves nothing for a `tick` to do."""
+        now, sensors = time.monotonic(), self.sensors
+        # A simulator may have done something that no pin shows, such as answer a request.
+        if not self.running_job or self.hardware.simulate or self._was_frozen(now):
+            return False
+        self._ticked_at = now
+        sensors.read_again(self.now())
+        return sensors.deadline == inf and not sensors.has_edges
 
     def tick(self) -> None:
         """Do all that is due: first whatever can stop the motor, then whatever can start it."""
@@ -129,9 +150,13 @@ class Machine:
 
     def _end_job_if_frozen(self, job: int | None) -> None:
         """After a pause that outlasted the motor's lease, nobody expects the job to go on."""
-        before, self._ticked_at = self._ticked_at, time.monotonic()
-        if job and self._ticked_at - before > RENEW + self.hardware.max_stall:
+        now = time.monotonic()
+        frozen, self._ticked_at = self._was_frozen(now), now
+        if job and frozen:
             self.step(Lapse(job))
+
+    def _was_frozen(self, now: float) -> bool:
+        return now - self._ticked_at > RENEW + self.hardware.max_stall
 
     def _run_motor_timer(self) -> None:
         """It renews the lease, and pulses a slowed motor. Unless it is due, an edge that may brake goes first."""

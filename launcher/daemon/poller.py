@@ -18,8 +18,10 @@ class Poller:
             os.set_blocking(fd, False)
         self.selector.register(self._woken_fd, selectors.EVENT_READ, lambda _: os.read(self._woken_fd, 4096))
 
-    def sleep(self, seconds: float) -> None:
+    def sleep(self, seconds: float) -> bool:
+        """Return whether a descriptor ended it."""
         self._ready = self.selector.select(None if seconds == inf else max(0.0, seconds))
+        return bool(self._ready)
 
     def run_ready(self) -> None:
         """Call back for each descriptor that ended the last sleep."""

@@ -1,7 +1,6 @@
 """The daemon as a process: its lock, its log, and the one order in which it is safe to start."""
 
 import fcntl
-import gc
 import logging
 import os
 import queue
@@ -14,6 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from launcher import __version__
+from launcher.common.collector import lasting_objects
 from launcher.config import Config
 from launcher.config.paths import simulator_state, socket_path, state_dir
 from launcher.daemon import StartError
@@ -45,17 +45,17 @@ def started(
         check_backend(config.gpio.backend)
     with ExitStack() as stack:
         stack.enter_context(_only_daemon(socket, state))
-        guard = None
-        if not simulated and config.gpio.backend != "mock":
-            guard = Guarded(config)  # it forks, so it comes before any thread
-            stack.callback(guard.close)
-        stack.enter_context(_log_to_stderr(logging.WARNING if quiet else logging.INFO))
-        sys.setswitchinterval(SWITCH_INTERVAL)
-        hardware = simulated or _open_pins(config, guard)
-        daemon = Daemon(config, hardware, stack, state=state)
-        plug_in_transports(daemon, socket)
-        daemon.plug_in(Recorder(daemon.machine, daemon.poller, state=state, socket=socket, record=record))
-        gc.freeze()  # the steps that the recorder holds set off collections, which must be short
+        with lasting_objects():  # this also keeps short the collections that the recorder's steps set off
+            guard = None
+            if not simulated and config.gpio.backend != "mock":
+                guard = Guarded(config)  # it forks, so it comes before any thread
+                stack.callback(guard.close)
+            stack.enter_context(_log_to_stderr(logging.WARNING if quiet else logging.INFO))
+            sys.setswitchinterval(SWITCH_INTERVAL)
+            hardware = simulated or _open_pins(config, guard)
+            daemon = Daemon(config, hardware, stack, state=state)
+            plug_in_transports(daemon, socket)
+            daemon.plug_in(Recorder(daemon.machine, daemon.poller, state=state, socket=socket, record=record))
         signal.set_wakeup_fd(daemon.poller.wake_fd, warn_on_full_buffer=False)
         stack.callback(signal.set_wakeup_fd, -1)
         for number in STOP_SIGNALS:

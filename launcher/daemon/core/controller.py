@@ -88,7 +88,7 @@ class Controller:
         self._now = -inf
         self._out: list[Output] = []
         self._announced = (self.state, 0)
-        self._announced_settings = self.settings_event
+        self._announced_settings = self._shown_settings
         self._announced_owed = 0
 
     @property
@@ -136,8 +136,7 @@ class Controller:
 
     @property
     def settings_event(self) -> SettingsChanged:
-        values = self.preferences.values
-        return SettingsChanged(values.volume, values.mode, values.speed, self.dealing)
+        return SettingsChanged(*self._shown_settings)
 
     @property
     def strength(self) -> float | None:
@@ -224,14 +223,19 @@ class Controller:
         if self.owed != self._announced_owed:
             self._announced_owed = self.owed
             self._out.append(OwedChanged(self.owed, id=self.job_id))
-        if (settings := self.settings_event) != self._announced_settings:
+        if (settings := self._shown_settings) != self._announced_settings:
             self._announced_settings = settings
-            self._out.append(settings)
+            self._out.append(self.settings_event)
         shown = (self.state, self.presses_left)
         if shown != self._announced:
             self._announced = shown
             self._out.append(StateChanged(*shown, id=self.job_id))
         return self._out
+
+    @property
+    def _shown_settings(self) -> tuple[int, Mode, float, bool]:
+        values = self.preferences.values
+        return values.volume, values.mode, values.speed, self.dealing
 
     @property
     def _launching(self) -> Launching | None:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
+from functools import cache
 from typing import Any
 
 from launcher.config import ConfigError
@@ -16,6 +17,7 @@ EXTRAS = {"lgpio": "lgpio", "rpigpio": "RPi.GPIO"}  # and the package behind eac
 FOR_SCRIPTS = "card_launcher"  # each process gets its own mechanism, so the guard's would move no card
 
 
+@cache  # it reads the list of every installed package
 def check_backend(name: str) -> Any:
     """Return the factory's entry point, or None for our own. Opens nothing."""
     if name in ("auto", "gpiod"):

@@ -35,6 +35,7 @@ class Guarded:
         gc.freeze()  # or each process's collector would touch, and so copy, the shared pages
         self._pid = os.fork()
         if not self._pid:
+            gc.enable()  # the daemon starts with it off
             self.link.close()
             guard.run_guard(guard_end, config)
         guard_end.close()

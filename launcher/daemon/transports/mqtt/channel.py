@@ -30,6 +30,7 @@ class MqttChannel(Channel):
     def __init__(self, daemon: Daemon) -> None:
         super().__init__(daemon.exchange, Source.MQTT)
         config = daemon.machine.config
+        self._machine = daemon.machine
         self._status = daemon.dispatcher.status
         self._topic = config.topic
         self._discovery = discovery(config) if config.mqtt.discovery else None
@@ -85,7 +86,8 @@ class MqttChannel(Channel):
                 self._publish_reply(publisher, message)
             elif publisher:
                 publisher.publish(f"{self._topic}/event", to_json(to_fields(message)), room=MAX_UNSENT_EVENTS)
-        if publisher:
+        # In a launch most passes are for an edge. What they change in the state comes with an event.
+        if publisher and (outbox or self.session.due or not self._machine.controller.motor_in_use):
             self._publish_retained(publisher)
         self.session.link.listen()
 
