@@ -1,5 +1,7 @@
 """`make mounts`: renders and checks the STL files in dist/, and redraws the pictures and the template here."""
 
+import hashlib
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +10,7 @@ from solid import faults, triangles
 
 HERE = Path(__file__).parent
 DIST = HERE.parents[1] / "dist"
+DRAWN_FROM = HERE / "drawn-from.sha256"
 PICTURES = {
     "bracket": ["--camera=0,0,0,40,0,335,0", "--viewall", "--autocenter", "--imgsize=800,560"],
     "tray": ["--camera=0,0,0,55,0,25,0", "--viewall", "--autocenter", "--imgsize=800,560"],
@@ -46,18 +49,35 @@ def template() -> None:
     openscad("template", svg)
     # OpenSCAD paints shapes grey with a thick edge, which would blur the lines and the words.
     svg.write_text(svg.read_text().replace('stroke="black" fill="lightgray"', 'fill="black"'))
-    subprocess.run(["rsvg-convert", "--format=pdf", "--output", pdf, svg], check=True)
+    undated = os.environ | {"SOURCE_DATE_EPOCH": "0"}
+    subprocess.run(["rsvg-convert", "--format=pdf", "--output", pdf, svg], check=True, env=undated)
     svg.unlink()
     print("hardware/mounts/template.pdf: print it at 100%")
+
+
+def sources() -> str:
+    """A checksum of all that the pictures and the template are drawn from."""
+    texts = [path.read_text(encoding="utf-8") for path in [*sorted(HERE.glob("*.scad")), Path(__file__)]]
+    return hashlib.sha256("".join(texts).encode()).hexdigest() + "\n"
+
+
+def is_drawn() -> bool:
+    """Each version of the tools writes other bytes for the same drawing, so one that is current is left alone."""
+    made = [DRAWN_FROM, HERE / "template.pdf", *(HERE / f"{name}.png" for name in PICTURES)]
+    return all(path.exists() for path in made) and DRAWN_FROM.read_text() == sources()
 
 
 def main() -> None:
     DIST.mkdir(exist_ok=True)
     solid("bracket")
     solid("tray")
+    if is_drawn():
+        print("hardware/mounts/template.pdf and the pictures are up to date")
+        return
     template()
     for name, view in PICTURES.items():
         openscad(name, HERE / f"{name}.png", "--colorscheme=Tomorrow", *view)
+    DRAWN_FROM.write_text(sources())
 
 
 if __name__ == "__main__":
