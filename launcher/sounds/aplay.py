@@ -22,6 +22,7 @@ QUEUED_SOUND = 0.2  # seconds of sound that may wait in the pipe; the rest is dr
 STALLED = 2.0  # seconds of sound dropped in a row, after which aplay is given up
 BYTES_A_SECOND = 2 * RATE
 ALSA_CARDS = Path("/proc/asound")
+SPEAKER_CONTROLS = ("Master", "PCM", "Speaker", "Headphone", "Headset")
 
 NO_SPEAKER = (
     "Plug in a speaker, and check that you are in group audio. To choose a speaker, set sound.device to a "
@@ -56,6 +57,21 @@ def choose_device(configured: str | None) -> str | None:
         return configured
     speakers = usb_speakers()
     return speakers[0] if len(speakers) == 1 else None
+
+
+def turn_up(device: str | None) -> None:
+    """ALSA starts a USB speaker that it has not seen before at -20 dB. Our own volume is to be the only one."""
+    named = re.search(r"(?:CARD=|hw:)(?!CARD=)([^,]+)", device or "")
+    if not named:
+        return
+    # amixer skips the names that a card lacks. A microphone's loop to the speaker stays as it is.
+    orders = "".join(f"sset {name} playback 100% unmute\n" for name in SPEAKER_CONTROLS)
+    with suppress(OSError, subprocess.TimeoutExpired):  # then it is only quieter
+        for card in (path.parent for path in ALSA_CARDS.glob("card*/usbid")):
+            number = card.name.removeprefix("card")
+            if named[1] in (number, (card / "id").read_text().strip()):
+                command = ["amixer", "-q", "-c", number, "--stdin"]
+                subprocess.run(command, input=orders.encode(), capture_output=True, timeout=5)
 
 
 class Aplay:

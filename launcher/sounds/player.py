@@ -8,7 +8,7 @@ from math import inf
 from typing import Self
 
 from launcher.protocol.cues import Line, Signal
-from launcher.sounds.aplay import BUFFER, Aplay, choose_device
+from launcher.sounds.aplay import BUFFER, Aplay, choose_device, turn_up
 from launcher.sounds.mixer import CHUNK, Mixer
 from launcher.sounds.pack import Pack
 from launcher.sounds.sound import RATE, Sound, SoundError
@@ -16,6 +16,9 @@ from launcher.sounds.sound import RATE, Sound, SoundError
 AWAKE = 600  # seconds of silence that follow a sound: some speakers swallow the start of one after a pause
 LOOK_EVERY = 0.5  # seconds between two looks for a speaker
 PROVEN = 2.0  # seconds that aplay must last before a speaker counts as found
+ALSA_SETTLES = (
+    3.0  # seconds in which ALSA may still put a speaker that was just plugged in to its stored level
+)
 
 
 class Player:
@@ -30,6 +33,7 @@ class Player:
         self._aplay: Aplay | None = None
         self._chosen = device
         self._started = self._looked = -inf
+        self._turn_up_at: list[float] = []
         self._trouble: str | None = None
         self._thread = threading.Thread(target=self._run, daemon=True)
 
@@ -88,6 +92,9 @@ class Player:
                 self._start_aplay(device)
         if lost and any(chunk) and now - self._started > LOOK_EVERY:  # silence is not worth a process
             self._start_aplay(self._chosen)
+        if self._turn_up_at and now >= self._turn_up_at[0]:
+            del self._turn_up_at[0]
+            threading.Thread(target=turn_up, args=[self._chosen], daemon=True).start()
         if self._aplay and self._aplay.running:
             self._aplay.write(chunk)
             if self._trouble and now - self._started > PROVEN and self._aplay.keeps_up:
@@ -100,6 +107,7 @@ class Player:
         if device and device != self._chosen:
             self._say(f"The sounds go to the USB speaker {device}.")
         self._aplay, self._chosen, self._started = None, device, time.monotonic()
+        self._turn_up_at = [self._started, self._started + ALSA_SETTLES]
         try:
             self._aplay = Aplay(device, self._failed)
         except SoundError as problem:

@@ -1,6 +1,7 @@
 """Which speaker plays, and how loud. The real aplay plays into files that stand in for the cards."""
 
 import json
+import os
 import socket
 import threading
 import time
@@ -53,6 +54,20 @@ def cards(tmp_path, monkeypatch):
     monkeypatch.setattr(aplay, "ALSA_CARDS", tmp_path)
     monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))
     return Cards(tmp_path)
+
+
+@pytest.mark.parametrize("device", [None, "plughw:1,0"])
+def test_volume_100_is_the_usb_speakers_full_level(cards, tmp_path, monkeypatch, device):
+    (amixer := tmp_path / "amixer").write_text(f'#!/bin/sh\n{{ echo "$@"; cat; }} >>{tmp_path}/orders\n')
+    amixer.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    cards.plug(JACK, USB)
+    (tmp_path / "card1/usbid").touch()
+    aplay.turn_up("plughw:CARD=Headphones")
+    assert not cards.played("orders")
+    with Player(Pack(), device, print):
+        eventually(lambda: b"sset PCM playback 100% unmute" in cards.played("orders"))
+    assert cards.played("orders").startswith(b"-q -c 1 ")
 
 
 def test_a_usb_speaker_that_is_plugged_in_later_is_chosen_over_the_jack(cards):
