@@ -6,7 +6,7 @@ That holds only in a project whose tests name `launcher_pins`. Any other gets it
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
@@ -16,6 +16,7 @@ from types import ModuleType
 import pytest
 
 FACTORY = "GPIOZERO_PIN_FACTORY"
+NAMED_FACTORIES = ("gpiozero.pins.lgpio", "gpiozero.pins.native", "gpiozero.pins.pigpio")
 FINDER = pytest.StashKey["EarlyImports"]()
 
 
@@ -26,6 +27,7 @@ class EarlyImports(Loader):
         self._root = root
         self._importing = False
         self._environment = pytest.MonkeyPatch()
+        self._factories = ExitStack()
 
     @classmethod
     def of(cls, config: pytest.Config) -> "EarlyImports":
@@ -38,12 +40,18 @@ class EarlyImports(Loader):
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         if name == "gpiozero" and self._importing:
             self._choose_factory()
+        if name in NAMED_FACTORIES and self._importing and self.wanted:
+            return ModuleSpec(name, self)
         return ModuleSpec(name, self) if name == "RPi" and self.wanted else None
 
     def exec_module(self, module: ModuleType) -> None:
-        from launcher.testing import rpi_gpio
+        from launcher.testing import pin_factories, pins, rpi_gpio
 
-        rpi_gpio.install()
+        if module.__name__ == "RPi":
+            rpi_gpio.install()
+        else:
+            del sys.modules[module.__name__]
+            self._factories.enter_context(pin_factories.standing_in(pins.pin_factory))
 
     @contextmanager
     def importing(self) -> Iterator[None]:
@@ -54,6 +62,7 @@ class EarlyImports(Loader):
         yield
         self._importing = False
         self._environment.undo()
+        self._factories.close()
 
     def _choose_factory(self) -> None:
         if FACTORY not in os.environ and self.wanted:

@@ -7,9 +7,10 @@ import inspect
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 
-from gpiozero import Device, PinFixedPull, PinInvalidBounce, PinInvalidPull
+from gpiozero import Device, PinFixedPull, PinInvalidBounce, PinInvalidPull, PinPWMError
 from gpiozero.pins import PinInfo
 from gpiozero.pins.mock import MockFactory, MockPWMPin
 from gpiozero.pins.pi import PiPin
@@ -19,6 +20,31 @@ from launcher.daemon.core.pin_changes import MotorState
 from launcher.daemon.pins.sensors import sensor_pins
 from launcher.sim.pins import KEPT_CHANGES, REVISION
 from launcher.sim.real_time import RealTime
+
+
+@dataclass
+class Writes:
+    """What a program has done with an output, as far as that tells which level it takes for off."""
+
+    opened_high: bool
+    first: bool | None = None
+    last: bool | None = None
+    went_low: bool = False
+
+    def add(self, high: bool) -> None:
+        self.first = high if self.first is None else self.first
+        self.last, self.went_low = high, self.went_low or not high
+
+    @property
+    def rests_high(self) -> bool:
+        began_and_ended_high = (self.opened_high or self.first) and self.last is not False
+        return bool(began_and_ended_high and (self.opened_high or self.went_low))
+
+
+def check_frequency(hertz: float | None) -> None:
+    """On a Pi, both gpiozero and RPi.GPIO get their PWM from lgpio, which has these limits."""
+    if hertz and not 0.1 <= hertz <= 10_000:
+        raise PinPWMError(f"bad PWM frequency: a Pi refuses {hertz:g} Hz. Choose 0.1 to 10000.")
 
 
 class HeaderPin(MockPWMPin):  # type: ignore[misc]
@@ -55,6 +81,15 @@ class HeaderPin(MockPWMPin):  # type: ignore[misc]
         level: bool | None = self.factory.read_sensor(self._number) if self._function == "input" else None
         return self._state if level is None else level
 
+    def output_with_state(self, state: float) -> None:
+        super().output_with_state(state)
+        self.factory.writes[self._number] = Writes(opened_high=bool(state))
+
+    def _set_state(self, value: float) -> None:
+        super()._set_state(value)
+        if writes := self.factory.writes.get(self._number):
+            writes.add(bool(value))
+
     def _change_state(self, value: float) -> bool:
         changed: bool = super()._change_state(value)
         self.factory.show(self)
@@ -68,6 +103,7 @@ class HeaderPin(MockPWMPin):  # type: ignore[misc]
                 self.factory.opened_by.add(frame.f_globals.get("__name__"))
 
     def _set_frequency(self, value: float | None) -> None:
+        check_frequency(value)
         super()._set_frequency(value)
         self.factory.show(self)
 
@@ -85,14 +121,19 @@ class HeaderPin(MockPWMPin):  # type: ignore[misc]
         if value is not None and value < 0:
             raise PinInvalidBounce("bounce must be 0 or more.")
         self._bounce = value
+        if value:
+            self.factory.bounce_times[self._number] = value
 
 
 class Header(MockFactory):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__(revision=REVISION, pin_class=HeaderPin)
         self.live: RealTime | None = None
-        # Each hears a pin's number, its level and the monotonic time, inside the mechanism's step.
-        self.listeners: list[Callable[[int, bool, float], None]] = []
+        # Each hears a pin's number, its level and the mechanism, inside the mechanism's step.
+        self.listeners: list[Callable[[int, bool, RealTime], None]] = []
+        # By pin, for the hints at a script's end. They outlast the devices.
+        self.writes: dict[int, Writes] = {}
+        self.bounce_times: dict[int, float] = {}
         self.motor_history: deque[tuple[float, MotorState]] = deque()  # PWM's pulses are no change
         self.opened_by: set[str] = set()  # the modules whose top level has set up a pin
         self._hooks: dict[int, Callable[[float, bool], None]] = {}  # by each sensor's pin
@@ -104,6 +145,7 @@ class Header(MockFactory):  # type: ignore[misc]
         devices, threads = self._devices(), set(_THREADS)
         pins = {pin: (pin.function, pin.pull, pin.frequency, pin._state) for pin in self.pins.values()}
         self.live, self.motor_history, self._hooks = live, deque(maxlen=KEPT_CHANGES), {}
+        self.writes, self.bounce_times = {}, {}
         for _, number, _ in sensor_pins(live.sim.wiring).values():
             # gpiozero holds a callback only weakly.
             self._hooks[number] = hook = partial(self._sensor_changed, live, number)
@@ -173,7 +215,7 @@ class Header(MockFactory):  # type: ignore[misc]
             if pin._number == number and pin.function == "input":
                 pin.hear(level, live)
         for listener in list(self.listeners):
-            listener(number, level, live.clock.real(at))
+            listener(number, level, live)
 
     def _devices(self) -> set[Device]:
         with self._res_lock:

@@ -23,7 +23,6 @@ class RealTime:
     def __init__(self, sim: Simulator) -> None:
         self.sim = sim
         self.clock = SimClock(sim)
-        self.blocked_until = -inf  # the monotonic time at which the last blocking callback ended
         self._changed = threading.Condition()
         self._entered = self._stopped = False
         self._wakes_at = inf
@@ -101,6 +100,4 @@ class RealTime:
                 return
             self._callback_began = time.monotonic()
             self.call(callback)
-            if self._blocking:
-                self.blocked_until = time.monotonic()
             self._callback_began = inf

@@ -57,7 +57,7 @@ class Simulator:
             "lid": self._wire(wiring.lid.pin, wiring.lid.closed == "low"),
         }
         self._outputs: dict[int, bool] = {}
-        self._hand = self._runs_on_low = self._sees_card = False
+        self._hand = self.runs_on_low = self._sees_card = False
         self._powered = True
         self._dead: bool | None = None
         self._spiky: tuple[Sensor, ...] = ()
@@ -127,7 +127,7 @@ class Simulator:
 
     def run_on_low(self) -> None:
         """The driver is a relay that runs the motor while the forward pin is low."""
-        self._runs_on_low = True
+        self.runs_on_low = True
         self._drive_roller()
 
     def spike(self, sensor: Sensor, length: float = 0.0002) -> None:
@@ -214,7 +214,7 @@ class Simulator:
 
     def _drive_roller(self) -> None:
         motor = self.motor
-        if self._runs_on_low:
+        if self.runs_on_low:
             motor = MotorState.COAST if self._outputs.get(self.wiring.motor.forward) else MotorState.FORWARD
         if not self._powered:
             motor = MotorState.COAST

@@ -6,18 +6,22 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
 from gpiozero import Device
+from gpiozero.pins.mock import MockFactory
 
 from launcher.config import read_document
 from launcher.daemon.core.pin_changes import MotorState
 from launcher.sim.header import HEADER, Header
 from launcher.sim.mechanism import Mechanism, check_number
 from launcher.sim.real_time import RealTime
-from launcher.testing import rpi_gpio
+from launcher.testing import pin_factories, rpi_gpio
 from launcher.testing.controls import ConfigSource, Controls, T
+
+PRESS = 0.25  # seconds, as a person holds a big button
 
 
 class LivePins(Controls):
@@ -33,6 +37,7 @@ class LivePins(Controls):
             self._live = RealTime(self._sim)
             stack.enter_context(_importing_afresh())
             stack.enter_context(rpi_gpio.standing_in())
+            stack.enter_context(pin_factories.standing_in(pin_factory))
             stack.callback(setattr, Device, "pin_factory", Device.pin_factory)
             stack.enter_context(HEADER.plugged_into(self._live))
             Device.pin_factory, self._motor_history = HEADER, HEADER.motor_history
@@ -50,6 +55,14 @@ class LivePins(Controls):
     @property
     def motor_history(self) -> list[tuple[float, str]]:
         return self._do(lambda: [(at, motor.value) for at, motor in self._motor_history])
+
+    def press(self, *, hold: float = PRESS, chatter: float = 0.0) -> None:
+        """Press the button and let go. Its contacts chatter for `chatter` seconds each way."""
+        super().press(hold=hold, chatter=chatter)
+
+    def press_in(self, seconds: float, *, hold: float = PRESS, chatter: float = 0.0) -> None:
+        """Have the button pressed that much later, while the test is busy in another call."""
+        super().press_in(seconds, hold=hold, chatter=chatter)
 
     def wait(self, seconds: float) -> None:
         check_number("seconds", seconds, 0)
@@ -74,10 +87,27 @@ def _importing_afresh() -> Iterator[None]:
 
 
 def explain(pins: LivePins) -> list[str]:
-    """What the maker may have overlooked, if no card left."""
+    """What the maker may have overlooked. The likeliest cause comes last."""
+    config = pins._config
+    writes = HEADER.writes.get(config.motor.forward)
+    if writes and writes.rests_high and not pins._sim.runs_on_low:
+        return [
+            f"GPIO {config.motor.forward} is high at rest, as for an active-low relay. "
+            "But this motor runs while that pin is high: swap on and off."
+        ]
     if pins.cards_out:
         return []
-    wiring = ", ".join(f"{key} {number}" for key, number in pins._config.pins().items())
+    if not pins.motor_history:
+        if isinstance(Device.pin_factory, MockFactory) and Device.pin_factory is not HEADER:
+            return ["Device.pin_factory was set to mock pins, which have no mechanism. Leave that line out."]
+        bounce, changes = HEADER.bounce_times.get(config.button.pin, 0), pins.pin_history.get("button", [])
+        presses = [up - down for (down, pressed), (up, _) in pairwise(changes) if pressed]
+        if presses and max(presses) <= bounce:
+            return [
+                f"The press lasted {max(presses):.2f} s, and the button's bounce time of {bounce:g} s hid it, "
+                "as it would on a Pi. Try 0.05 s."
+            ]
+    wiring = ", ".join(f"{key} {number}" for key, number in config.pins().items())
     lines = [f"The wiring, in BCM numbers: {wiring}."]
     if (motors := {motor for _, motor in pins.motor_history}) >= {MotorState.FORWARD.value}:
         lines.append("A card needs time, and a PWM duty over about 0.5.")
@@ -103,8 +133,17 @@ def pin_factory() -> Header:
     return HEADER
 
 
+def _explain_end(pins: LivePins) -> list[str]:
+    """A script that crashed never got as far as its wiring."""
+    if (problem := getattr(sys, "last_value", None)) is None or isinstance(problem, KeyboardInterrupt):
+        return explain(pins)
+    if isinstance(problem, ModuleNotFoundError) and problem.name in ("lgpio", "pigpio"):
+        return [f"Only gpiozero and RPi.GPIO reach the simulated launcher. {problem.name} needs real pins."]
+    return ["The script ended with the error above."]
+
+
 def _tell_count(pins: LivePins) -> None:
     if pins.motor_history or "pytest" not in sys.modules:  # there, it may only have served the imports
         running = " The motor was still running." if MotorState(pins.motor).driving else ""
         count = f"Cards that left the simulated launcher: {pins.cards_out}.{running}"
-        print(count, *explain(pins), sep="\n", file=sys.stderr)
+        print(count, *_explain_end(pins), sep="\n", file=sys.stderr)

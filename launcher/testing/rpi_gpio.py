@@ -1,28 +1,27 @@
-"""Stands in for RPi.GPIO 0.7.1, on the simulated header.
+"""Stands in for RPi.GPIO, on the simulated header.
 
-The constants, the order of the checks and the texts of the errors are that library's, as scripts meet them.
+On Raspberry Pi OS that module is rpi-lgpio. The constants, the arguments' names, the order of the checks and the
+texts of the errors are those of its version 0.6, as scripts meet them.
 """
 
-import queue
 import sys
+import threading
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
-from math import inf
 from operator import index
 from types import ModuleType
 from typing import Any
 
 from gpiozero import PinInvalidPin
 
-from launcher.sim.header import HEADER
+from launcher.sim.header import HEADER, check_frequency
 from launcher.sim.pins import REVISION
 from launcher.sim.real_time import RealTime
 
-VERSION = "0.7.1"
+VERSION = "0.7.2"
 RPI_REVISION = 3
 RPI_INFO = {
     "P1_REVISION": RPI_REVISION,
@@ -30,7 +29,7 @@ RPI_INFO = {
     "TYPE": "Pi 3 Model B",
     "MANUFACTURER": "Sony UK",
     "PROCESSOR": "BCM2837",
-    "RAM": "1G",
+    "RAM": "1GB",
 }
 LOW, HIGH = 0, 1
 OUT, IN, UNKNOWN = 0, 1, -1
@@ -41,35 +40,24 @@ SERIAL, SPI, I2C, HARD_PWM = 40, 41, 42, 43
 
 _MODULES = ["RPi", "RPi.GPIO"]
 _PULLS = {PUD_OFF: "floating", PUD_DOWN: "down", PUD_UP: "up"}
+_CONFLICT = "Conflicting edge detection already enabled for this GPIO channel"
 _NO_BOUNCE = -666  # gpiozero passes this very number
-_NOT_GIVEN: Any = object()
 
-_Channels = int | Sequence[int]
+_Channels = int | Iterable[int]
 _Callback = Callable[[int], object]
 
 
 @dataclass
 class _Detection:
-    """The edges that one pin is watched for. `wait_for_edge` leaves one behind too."""
+    """The edges that one pin is watched for."""
 
     channel: int
     edge: int
-    bouncetime: int
-    in_background: bool = False
+    bouncetime: int | None
+    level: bool  # the last one that outlasted the bounce time
     callbacks: tuple[_Callback, ...] = ()
     occurred: bool = False
-    counted_at: float = -inf
-    read_at: float = -inf
-
-    def wants(self, level: bool) -> bool:
-        return self.edge in (BOTH, RISING if level else FALLING)
-
-    def counts(self, at: float) -> bool:
-        """`bouncetime` ignores the edges after one that counted, however short that one was."""
-        if self.bouncetime != _NO_BOUNCE and at - self.counted_at <= self.bouncetime / 1000:
-            return False
-        self.counted_at = at
-        return True
+    changes: int = 0
 
 
 @dataclass(frozen=True)
@@ -86,7 +74,6 @@ class _Library:
 
     mode: int | None = None
     warns: bool = True
-    has_set_up: bool = False
     directions: dict[int, int] = field(default_factory=dict)
     detections: dict[int, _Detection] = field(default_factory=dict)
     pulses: dict[int, _Pulses] = field(default_factory=dict)
@@ -108,7 +95,7 @@ def standing_in() -> Iterator[None]:
     global _library
     before = _library
     modules = {name: sys.modules[name] for name in _MODULES if name in sys.modules}
-    detections = {gpio: copy(detection) for gpio, detection in before.detections.items()}
+    detections = {gpio: replace(detection) for gpio, detection in before.detections.items()}
     _library = replace(
         before, directions=dict(before.directions), detections=detections, pulses=dict(before.pulses)
     )
@@ -125,87 +112,77 @@ def standing_in() -> Iterator[None]:
 # Pins
 
 
-def setmode(mode: int, /) -> None:
-    if _library.mode not in (None, index(mode)):
+def setmode(new_mode: int) -> None:
+    if _library.mode not in (None, new_mode):
         raise ValueError("A different mode has already been set!")
-    if mode not in (BOARD, BCM):
+    if new_mode not in (BOARD, BCM):
         raise ValueError("An invalid mode was passed to setmode()")
-    _library.mode = mode
+    _library.mode = new_mode
 
 
 def getmode() -> int | None:
     return _library.mode
 
 
-def setwarnings(state: bool, /) -> None:
-    _library.warns = bool(index(state))
+def setwarnings(value: bool) -> None:
+    _library.warns = bool(value)
 
 
-def setup(channel: _Channels, direction: int, pull_up_down: int = PUD_OFF, initial: int = -1) -> None:
-    direction, pull_up_down, initial = map(index, (direction, pull_up_down, initial))
-    channels = _listed(channel)
-    _library.has_set_up = True
+def setup(
+    chanlist: _Channels, direction: int, pull_up_down: int = PUD_OFF, initial: int | None = None
+) -> None:
     if direction not in (IN, OUT):
         raise ValueError("An invalid direction was passed to setup()")
     if direction == OUT and pull_up_down != PUD_OFF:
         raise ValueError("pull_up_down parameter is not valid for outputs")
-    if direction == IN and initial != -1:
+    if direction == IN and initial is not None:
         raise ValueError("initial parameter is not valid for inputs")
     if pull_up_down not in _PULLS:
         raise ValueError("Invalid value for pull_up_down - should be either PUD_OFF, PUD_UP or PUD_DOWN")
-    for gpio in map(_gpio, channels):
+    for gpio in _gpios(chanlist):
         pin = HEADER.pin(gpio)
-        was_output = pin.function == "output"
-        if was_output and gpio not in _library.directions:
-            _warn(
-                "This channel is already in use, continuing anyway.  "
-                "Use GPIO.setwarnings(False) to disable warnings."
-            )
         if pin.info.pull and pull_up_down != PUD_OFF:
             _warn("A physical pull up resistor is fitted on this channel!")
         _library.directions[gpio] = direction
+        _library.detections.pop(gpio, None)
         if direction == IN:
             _make_input(gpio, pull_up_down)
-        elif initial in (LOW, HIGH) or not was_output:
-            pin.output_with_state(initial == HIGH)
-            _show_pulses(gpio)
+            continue
+        if initial is None:  # the first pin's level then goes for the rest of the list too
+            initial = pin.state
+        pin.output_with_state(bool(initial))
+        _show_pulses(gpio)
 
 
-def output(channel: _Channels, value: int | Sequence[int], /) -> None:
-    channels = _listed(channel)
-    if not isinstance(value, int | list | tuple):
-        raise ValueError("Value must be an integer/boolean or a list/tuple of integers/booleans")
-    values = [value] * len(channels) if isinstance(value, int) else value
-    if len(values) != len(channels) or (isinstance(channel, int) and values is value):
+def output(channel: _Channels, value: int | Iterable[int]) -> None:
+    gpios = _gpios(channel)
+    levels = list(value) if isinstance(value, Iterable) else [value]
+    if len(levels) == 1 and gpios:
+        levels *= len(gpios)
+    if len(levels) != len(gpios):
         raise RuntimeError("Number of channels != number of values")
-    for each, level in zip(channels, values, strict=True):
-        if not isinstance(level, int):
-            raise ValueError("Value must be an integer or boolean")
-        if _library.directions.get(gpio := _gpio(each)) != OUT:
+    for gpio, level in zip(gpios, levels, strict=True):
+        if _library.directions.get(gpio) != OUT:
             raise RuntimeError("The GPIO channel has not been set up as an OUTPUT")
         if not (pin := HEADER.pin(gpio)).frequency:  # PWM would overwrite it at once
             pin.state = bool(level)
 
 
-def input(channel: int, /) -> int:
-    if (gpio := _gpio(index(channel))) not in _library.directions:
+def input(channel: int) -> int:
+    if (gpio := _gpio(channel)) not in _library.directions:
         raise RuntimeError("You must setup() the GPIO channel first")
     return HIGH if HEADER.pin(gpio).state else LOW
 
 
-def gpio_function(channel: int, /) -> int:
-    return OUT if HEADER.pin(_gpio(index(channel))).function == "output" else IN
+def gpio_function(channel: int) -> int:
+    return OUT if HEADER.pin(_gpio(channel)).function == "output" else IN
 
 
-def cleanup(channel: _Channels = _NOT_GIVEN) -> None:
-    everything = channel is _NOT_GIVEN
-    channels = [] if everything else _listed(channel)
-    gpios: list[int] = []
-    if _library.has_set_up:
-        gpios = list(_library.directions) if everything else [_gpio(each) for each in channels]
-        if everything:
-            _library.mode = None
-    if not _library.directions.keys() & gpios:
+def cleanup(chanlist: _Channels | None = None) -> None:
+    if _library.mode is None:
+        return
+    gpios = list(_library.directions) if chanlist is None else _gpios(chanlist)
+    if not gpios:
         _warn(
             "No channels have been set up yet - nothing to clean up!  "
             "Try cleaning up at the end of your program instead!"
@@ -214,6 +191,8 @@ def cleanup(channel: _Channels = _NOT_GIVEN) -> None:
         _library.detections.pop(gpio, None)
         if _library.directions.pop(gpio, None) is not None:
             _make_input(gpio, PUD_OFF)
+    if chanlist is None:
+        _library.mode = None
 
 
 def _make_input(gpio: int, pull: int) -> None:
@@ -222,16 +201,16 @@ def _make_input(gpio: int, pull: int) -> None:
     pin.input_with_pull(pin.info.pull or _PULLS[pull])
 
 
-def _listed(channel: _Channels) -> Sequence[int]:
-    if not isinstance(channel, int | list | tuple):
-        raise ValueError("Channel must be an integer or list/tuple of integers")
-    return [channel] if isinstance(channel, int) else channel
+def _gpios(channels: _Channels) -> list[int]:
+    try:
+        numbers = [int(each) for each in (channels if isinstance(channels, Iterable) else [channels])]
+    except TypeError:
+        raise ValueError("Channel must be an integer or list/tuple of integers") from None
+    return [_gpio(number) for number in numbers]
 
 
 def _gpio(channel: int) -> int:
     """The BCM number of a channel."""
-    if not isinstance(channel, int):
-        raise ValueError("Channel must be an integer")
     if _library.mode is None:
         raise RuntimeError(
             "Please set pin numbering mode using GPIO.setmode(GPIO.BOARD) or GPIO.setmode(GPIO.BCM)"
@@ -239,77 +218,70 @@ def _gpio(channel: int) -> int:
     board = _library.mode == BOARD
     if not (board and channel in (27, 28)):  # those belong to a HAT's memory chip
         with suppress(PinInvalidPin):
-            return int(HEADER.pin(f"{'BOARD' if board else 'GPIO'}{channel:d}")._number)
+            return int(HEADER.pin(f"{'BOARD' if board else 'GPIO'}{index(channel)}")._number)
     raise ValueError("The channel sent is invalid on a Raspberry Pi")
 
 
 def _warn(message: str) -> None:
     if _library.warns:
-        warnings.warn(message, RuntimeWarning, stacklevel=3)
+        warnings.warn(message, Warning, stacklevel=3)
 
 
 # Edges
 
 
 def add_event_detect(
-    gpio: int, edge: int, callback: _Callback = _NOT_GIVEN, bouncetime: int = _NO_BOUNCE
+    channel: int, edge: int, callback: _Callback | None = None, bouncetime: int | None = None
 ) -> None:
-    callbacks = () if callback is _NOT_GIVEN else (_callable(callback),)
-    number = _check_edges(gpio, edge, bouncetime)
-    detection = _library.detections.setdefault(number, _Detection(gpio, edge, bouncetime))
-    if (
-        detection.in_background
-        or detection.edge != edge
-        or bouncetime not in (_NO_BOUNCE, detection.bouncetime)
-    ):
-        raise RuntimeError("Conflicting edge detection already enabled for this GPIO channel")
-    detection.in_background = True
-    detection.callbacks += callbacks
+    callbacks = () if callback is None else (_callable(callback),)
+    _detect(channel, edge, _check_edges(channel, edge, bouncetime)).callbacks += callbacks
 
 
-def add_event_callback(gpio: int, callback: _Callback) -> None:
+def add_event_callback(channel: int, callback: _Callback) -> None:
     _callable(callback)
-    if not (detection := _library.detections.get(_input_gpio(gpio))):
+    if not (detection := _library.detections.get(_input_gpio(channel))):
         raise RuntimeError("Add event detection using add_event_detect first before adding a callback")
     detection.callbacks += (callback,)
 
 
-def remove_event_detect(channel: int, /) -> None:
-    _library.detections.pop(_gpio(index(channel)), None)
+def remove_event_detect(channel: int) -> None:
+    _library.detections.pop(_gpio(channel), None)
 
 
-def event_detected(channel: int, /) -> bool:
-    detection = _library.detections.get(_gpio(index(channel)))
+def event_detected(channel: int) -> bool:
+    detection = _library.detections.get(_gpio(channel))
     if not (detection and detection.occurred):
         return False
     detection.occurred = False
     return True
 
 
-def wait_for_edge(channel: int, edge: int, bouncetime: int = _NO_BOUNCE, timeout: int = -1) -> int | None:
-    gpio = _check_edges(channel, edge, bouncetime)
-    if index(timeout) <= 0 and timeout != -1:
+def wait_for_edge(
+    channel: int, edge: int, bouncetime: int | None = None, timeout: float | None = None
+) -> int | None:
+    """The edge comes through the callbacks' one thread. So inside a callback, it never comes."""
+    bouncetime = _check_edges(channel, edge, bouncetime)
+    if timeout is not None and timeout <= 0:
         raise ValueError("Timeout must be greater than 0")
-    detection = _library.detections.setdefault(gpio, _Detection(channel, edge, bouncetime))
-    if detection.callbacks or (
-        detection.edge == edge and detection.bouncetime not in (_NO_BOUNCE, bouncetime)
-    ):
-        raise RuntimeError("Conflicting edge detection events already exist for this GPIO channel")
-    if detection.edge != edge:
-        detection.edge, detection.bouncetime = edge, bouncetime
-    came: queue.SimpleQueue[int] = queue.SimpleQueue()
+    was_watched = _gpio(channel) in _library.detections
+    detection, came = _detect(channel, edge, bouncetime), threading.Event()
+    if detection.callbacks:
+        raise RuntimeError(_CONFLICT)
+    detection.callbacks = (lambda _: came.set(),)
+    in_time = came.wait(None if timeout is None else timeout / 1000)
+    if not was_watched:
+        remove_event_detect(channel)
+    return channel if in_time else None
 
-    def listen(number: int, level: bool, at: float) -> None:
-        if number == gpio and detection.wants(level) and came.empty() and detection.counts(at):
-            came.put(channel)
 
-    HEADER.listeners.append(listen)
-    try:
-        return came.get(timeout=None if timeout == -1 else timeout / 1000)
-    except queue.Empty:
-        return None
-    finally:
-        HEADER.listeners.remove(listen)
+def _detect(channel: int, edge: int, bouncetime: int | None) -> _Detection:
+    gpio = _gpio(channel)
+    new = _Detection(channel, edge, bouncetime, bool(input(channel)))
+    detection = _library.detections.setdefault(gpio, new)
+    if (detection.edge, detection.bouncetime) != (edge, bouncetime):
+        raise RuntimeError(_CONFLICT)
+    HEADER.bounce_times[gpio] = (bouncetime or 0) / 1000
+    return detection
 
 
 def _callable(callback: _Callback) -> _Callback:
@@ -319,34 +291,44 @@ def _callable(callback: _Callback) -> _Callback:
 
 
 def _input_gpio(channel: int) -> int:
-    if _library.directions.get(gpio := _gpio(index(channel))) != IN:
+    if _library.directions.get(gpio := _gpio(channel)) != IN:
         raise RuntimeError("You must setup() the GPIO channel as an input first")
     return gpio
 
 
-def _check_edges(channel: int, edge: int, bouncetime: int) -> int:
-    edge, bouncetime = index(edge), index(bouncetime)
-    gpio = _input_gpio(channel)
+def _check_edges(channel: int, edge: int, bouncetime: int | None) -> int | None:
+    """Return the bounce time, or None if there is none."""
+    _input_gpio(channel)
     if edge not in (RISING, FALLING, BOTH):
         raise ValueError("The edge must be set to RISING, FALLING or BOTH")
-    if bouncetime <= 0 and bouncetime != _NO_BOUNCE:
+    if bouncetime is None or bouncetime == _NO_BOUNCE:
+        return None
+    if bouncetime <= 0:
         raise ValueError("Bouncetime must be greater than 0")
-    return gpio
+    return index(bouncetime)
 
 
-def _hear(gpio: int, level: bool, at: float) -> None:
-    detection = _library.detections.get(gpio)
-    if detection and detection.in_background and detection.wants(level) and (live := HEADER.live):
-        live.call_soon(partial(_deliver, live, gpio, detection, at))
-
-
-def _deliver(live: RealTime, gpio: int, detection: _Detection, at: float) -> None:
-    """Edges that come while a callback blocks become one, whose bounce time is judged when it is read."""
-    if _library.detections.get(gpio) is not detection or at < detection.read_at:
+def _hear(gpio: int, level: bool, live: RealTime) -> None:
+    """With a bounce time, a level counts once it has lasted that long."""
+    if not (detection := _library.detections.get(gpio)):
         return
-    if at < live.blocked_until:
-        at = detection.read_at = live.blocked_until
-    if detection.counts(at):
+    detection.changes = change = detection.changes + 1
+
+    def report() -> None:
+        if change == detection.changes and level != detection.level:
+            detection.level = level
+            if detection.edge in (BOTH, RISING if level else FALLING):
+                live.call_soon(partial(_deliver, live, gpio, detection))
+
+    if detection.bouncetime:
+        live.sim.later(detection.bouncetime / 1000, report)
+    else:
+        detection.level = not level  # an input may have changed with no event
+        report()
+
+
+def _deliver(live: RealTime, gpio: int, detection: _Detection) -> None:
+    if _library.detections.get(gpio) is detection:
         detection.occurred = True
         for callback in detection.callbacks:
             live.call(partial(callback, detection.channel))
@@ -363,8 +345,8 @@ class PWM:
 
     _gpio = -1
 
-    def __init__(self, channel: int, frequency: float, /) -> None:
-        gpio = _gpio(index(channel))
+    def __init__(self, channel: int, frequency: float) -> None:
+        gpio = _gpio(channel)
         if gpio in _library.pulses:
             raise RuntimeError("A PWM object already exists for this GPIO channel")
         if _library.directions.get(gpio) != OUT:
@@ -372,32 +354,39 @@ class PWM:
         self._gpio = gpio
         self.ChangeFrequency(frequency)
 
-    def start(self, dutycycle: float, /) -> None:
-        self.ChangeDutyCycle(dutycycle)
+    def start(self, dc: float) -> None:
+        self.ChangeDutyCycle(dc)
         self._change(running=True)
 
-    def ChangeDutyCycle(self, dutycycle: float, /) -> None:
-        if not 0 <= dutycycle <= 100:
+    def ChangeDutyCycle(self, dc: float) -> None:
+        if not 0 <= float(dc) <= 100:
             raise ValueError("dutycycle must have a value from 0.0 to 100.0")
-        self._change(duty=dutycycle / 100)
+        self._change(duty=float(dc) / 100)
 
-    def ChangeFrequency(self, frequency: float, /) -> None:
-        if frequency <= 0:
+    def ChangeFrequency(self, frequency: float) -> None:
+        if float(frequency) <= 0:
             raise ValueError("frequency must be greater than 0.0")
-        self._change(frequency=frequency)
+        self._change(frequency=float(frequency))
 
     def stop(self) -> None:
-        pulses = _library.pulses.pop(self._gpio, None)
-        if pulses and pulses.running and _library.directions.get(self._gpio) == OUT:
-            HEADER.pin(self._gpio).frequency = None
+        """The pin goes low, and stays this object's."""
+        self._change(running=False)
+        if _library.directions.get(self._gpio) == OUT:
+            pin = HEADER.pin(self._gpio)
+            pin.frequency = None
+            pin.state = False
 
     def __del__(self) -> None:
         pulses = _library.pulses.get(self._gpio)
         if pulses and pulses.owner == id(self):  # one from an earlier test must not stop this test's
             self.stop()
+            del _library.pulses[self._gpio]
 
     def _change(self, **changes: Any) -> None:
-        _library.pulses[self._gpio] = replace(_library.pulses.get(self._gpio, _Pulses(id(self))), **changes)
+        pulses = replace(_library.pulses.get(self._gpio, _Pulses(id(self))), **changes)
+        if pulses.running:
+            check_frequency(pulses.frequency)
+        _library.pulses[self._gpio] = pulses
         _show_pulses(self._gpio)
 
 

@@ -1,15 +1,28 @@
 """A maker's gpiozero code on `launcher_pins`. Waits are in the mechanism's time, which a busy machine can't skew."""
 
 import os
+import re
 import subprocess
 import sys
 import threading
+from importlib import import_module
 from pathlib import Path
 
 import pytest
-from gpiozero import LED, Button, Buzzer, Device, DigitalInputDevice, Motor, OutputDevice, PWMOutputDevice
+from gpiozero import (
+    LED,
+    Button,
+    Buzzer,
+    Device,
+    DigitalInputDevice,
+    Motor,
+    OutputDevice,
+    PinPWMError,
+    PWMOutputDevice,
+)
 
 from launcher.testing import LivePins, Mechanism
+from launcher.testing.pins import explain
 from tests.support.waiting import eventually
 
 COUNTER = Path(__file__).parents[2] / "examples/counter/counter.py"
@@ -52,7 +65,7 @@ def test_pwm_slows_the_feed_and_its_pulses_are_no_change_of_the_motor(launcher_p
 
 
 def test_pulses_of_the_brake_are_still_forward(launcher_pins):
-    devices = OutputDevice(23, initial_value=True), PWMOutputDevice(24, initial_value=0.1, frequency=20000)
+    devices = OutputDevice(23, initial_value=True), PWMOutputDevice(24, initial_value=0.1, frequency=10000)
     eventually(lambda: launcher_pins.cards_out)
     assert launcher_pins.motor == "forward"
     devices[1].on()
@@ -87,12 +100,13 @@ def test_a_button_of_your_own_works_as_on_mock_pins(launcher_pins):
     assert button.wait_for_press(5)
 
 
-@pytest.mark.parametrize(("bounce_time", "fewest", "most"), [(None, 2, 99), (0.02, 1, 1), (0.1, 0, 0)])
+@pytest.mark.parametrize(
+    ("bounce_time", "fewest", "most"), [(None, 2, 99), (0.02, 1, 1), (0.1, 1, 1), (0.4, 0, 0)]
+)
 def test_a_bounce_time_hides_all_that_is_shorter_as_on_lgpio(launcher_pins, bounce_time, fewest, most):
     button, presses = Button(17, bounce_time=bounce_time), []
     button.when_pressed = lambda: presses.append(1)
     launcher_pins.press(chatter=0.01)
-    launcher_pins.wait(0.05)
     assert fewest <= len(presses) <= most
 
 
@@ -163,8 +177,73 @@ def test_a_plain_script_gets_it_from_the_environment(tmp_path):
     )
 
 
+def run_script(tmp_path, text, *flags):
+    """What it is told at its end."""
+    (script := tmp_path / "mine.py").write_text(f"from time import sleep\nfrom gpiozero import *\n{text}")
+    command = [sys.executable, "-m", "launcher.testing", *flags, script]
+    return subprocess.run(command, capture_output=True, text=True, timeout=60).stderr
+
+
 def test_a_plain_script_on_the_wrong_pins_is_told_the_wiring(tmp_path):
-    (script := tmp_path / "mine.py").write_text("import gpiozero\ngpiozero.Motor(20, 21).forward()")
-    done = subprocess.run([sys.executable, "-m", "launcher.testing", script], capture_output=True, text=True)
-    assert "motor.forward 23" in done.stderr
-    assert "The motor got no signal." in done.stderr
+    told = run_script(tmp_path, "Motor(20, 21).forward()")
+    assert "motor.forward 23" in told
+    assert "The motor got no signal." in told
+
+
+def test_a_script_with_a_bounce_time_sees_the_press_on_the_pin_factory_that_it_names(tmp_path):
+    script = """from gpiozero.pins.lgpio import LGPIOFactory
+Device.pin_factory = LGPIOFactory()
+button, motor, beam = Button(17, bounce_time=0.1), Motor(23, 24), Button(27)
+assert button.wait_for_press(20)
+motor.forward()
+beam.wait_for_press()
+beam.wait_for_release()
+sleep(0.2)
+motor.stop()
+"""
+    assert re.fullmatch(r"Cards that left .*: [1-9]\d*\.\n", run_script(tmp_path, script, "--press", "0.3"))
+
+
+def test_a_script_that_crashes_is_not_told_to_check_its_wiring(tmp_path):
+    told = run_script(tmp_path, "raise ModuleNotFoundError(name='lgpio')")
+    assert "wiring" not in told
+    assert told.endswith("lgpio needs real pins.\n")
+
+
+@pytest.mark.parametrize("name", ["native.NativeFactory", "pigpio.PiGPIOFactory", "rpigpio.RPiGPIOFactory"])
+def test_every_pin_factory_leads_to_the_mechanism(launcher_pins, name):
+    module, factory = name.split(".")
+    factory = getattr(import_module(f"gpiozero.pins.{module}"), factory)()
+    with OutputDevice(23, initial_value=True, pin_factory=factory):
+        assert launcher_pins.motor == "forward"
+
+
+def test_a_press_that_a_long_bounce_time_hid_is_named_as_the_cause(launcher_pins):
+    with Button(17, bounce_time=0.3):
+        launcher_pins.press(hold=0.02)
+    assert "bounce time of 0.3 s hid it" in explain(launcher_pins)[-1]
+
+
+@pytest.mark.parametrize(
+    ("options", "levels", "blamed"),
+    [
+        ({"active_high": False}, [], True),
+        ({"active_high": False}, [0, 1], True),
+        ({}, [1, 0, 1], True),
+        ({}, [1], False),
+        ({}, [1, 0], False),
+        ({"initial_value": True}, [0], False),
+    ],
+)
+def test_a_script_for_an_active_low_relay_is_told_the_likely_cause_last(
+    launcher_pins, options, levels, blamed
+):
+    with OutputDevice(23, **options) as relay:
+        for level in levels:
+            relay.pin.state = level
+    assert ("active-low relay" in "".join(explain(launcher_pins)[-1:])) == blamed
+
+
+def test_pwm_that_a_pi_refuses_is_refused(launcher_pins):
+    with pytest.raises(PinPWMError, match="bad PWM frequency"):
+        PWMOutputDevice(23, frequency=20000)

@@ -49,13 +49,18 @@ GPIO.setmode(GPIO.BCM)
 GPIO.setup(23, GPIO.OUT)
 GPIO.setup(17, GPIO.IN, GPIO.PUD_UP)
 pwm = GPIO.PWM(23, 100)
-GPIO.add_event_detect(17, GPIO.FALLING, lambda _: pwm.start(90), bouncetime=60000)
+GPIO.add_event_detect(17, GPIO.FALLING, lambda _: pwm.start(90), bouncetime=20)
 """
 ON_GPIOZERO = """
 from gpiozero import Button, Motor
 motor, button = Motor(23, 24), Button(17)
 button.when_pressed = motor.forward
 """
+ON_LGPIO = f"""
+from gpiozero import Device
+from gpiozero.pins.lgpio import LGPIOFactory
+Device.pin_factory = LGPIOFactory()
+{ON_GPIOZERO}"""
 TWICE = """
 import pytest, firmware
 @pytest.mark.parametrize("again", range(2))
@@ -69,8 +74,8 @@ def test(launcher_pins, again):
 
 @pytest.mark.parametrize(
     ("firmware", "importer"),
-    [(ON_RPI_GPIO, "test_a"), (ON_GPIOZERO, "test_a"), (ON_GPIOZERO, "conftest")],
-    ids=["RPi.GPIO", "gpiozero", "conftest"],
+    [(ON_RPI_GPIO, "test_a"), (ON_LGPIO, "test_a"), (ON_GPIOZERO, "conftest")],
+    ids=["RPi.GPIO", "LGPIOFactory", "conftest"],
 )
 def test_pins_that_a_module_opens_at_its_top_work_afresh_in_each_test(project, firmware, importer):
     out = project("-W", "error", firmware=firmware, test_b=TWICE, **{importer: "import firmware"})

@@ -1,4 +1,4 @@
-"""The stand-in for RPi.GPIO does what that library's C source does, and our rpigpio back end works on it."""
+"""The stand-in for RPi.GPIO does what rpi-lgpio 0.6 does, and our rpigpio back end works on it."""
 
 import re
 import subprocess
@@ -63,42 +63,45 @@ def test_pwm_runs_until_it_is_stopped_or_forgotten(pins):
     assert [motor for _, motor in pins.motor_history] == ["forward", "coast"] * 3
 
 
-@pytest.mark.parametrize(("options", "fewest", "most"), [({}, 3, 99), ({"bouncetime": 2000}, 1, 1)])
-def test_bouncetime_ignores_what_follows_an_edge(pins, options, fewest, most):
+@pytest.mark.parametrize(("options", "fewest", "most"), [({}, 3, 99), ({"bouncetime": 30}, 2, 2)])
+def test_bouncetime_hides_chatter(pins, options, fewest, most):
     heard, also = [], []
     GPIO.add_event_detect(17, GPIO.BOTH, callback=heard.append, **options)
     GPIO.add_event_callback(17, also.append)
     assert not GPIO.event_detected(17)
-    pins.press(chatter=0.01)
+    pins.press(hold=0.06, chatter=0.01)
     assert fewest <= len(heard) == len(also) <= most
     assert (GPIO.event_detected(17), GPIO.event_detected(17)) == (True, False)
     GPIO.remove_event_detect(17)
-    pins.press()
+    pins.press(hold=0.01)
     assert len(heard) == len(also) <= most
     assert not GPIO.event_detected(17)
 
 
-def test_chatter_during_a_long_callback_outlasts_the_bouncetime(pins):
-    """The library looks at the clock only when it reads an edge. So one press deals twice, as on a Pi."""
-    deals = []
-    GPIO.add_event_detect(17, GPIO.FALLING, lambda _: (deals.append(1), pins.wait(0.15)), bouncetime=100)
-    pins.press(chatter=0.01)
-    pins.wait(0.4)
-    assert len(deals) == 2
+def test_a_level_that_is_shorter_than_the_bouncetime_is_never_reported(pins):
+    GPIO.add_event_detect(17, GPIO.BOTH, bouncetime=50)
+    pins.press(hold=0.02)
+    pins.wait(0.06)
+    assert not GPIO.event_detected(17)
 
 
-def test_wait_for_edge_times_out_and_works_inside_a_callback(pins):
-    assert GPIO.wait_for_edge(27, GPIO.FALLING, timeout=10) is None
+def test_wait_for_edge_hears_nothing_inside_a_callback(pins):
     results = []
 
     def throw(_):
         GPIO.output(23, 1)
-        results.append(GPIO.wait_for_edge(27, GPIO.RISING))
+        results.append(GPIO.wait_for_edge(27, GPIO.RISING, timeout=200))
 
     GPIO.add_event_detect(17, GPIO.FALLING, throw)
     pins.press_in(0)
-    assert eventually(lambda: results) == [27]
-    assert pins.cards_out >= 1
+    assert eventually(lambda: results) == [None]
+    assert GPIO.wait_for_edge(27, GPIO.RISING, timeout=20000) == 27
+
+
+def test_an_input_that_becomes_an_output_keeps_its_level(pins):
+    GPIO.setup(23, GPIO.IN, GPIO.PUD_UP)
+    GPIO.setup(23, GPIO.OUT)
+    assert GPIO.input(23) == GPIO.HIGH
 
 
 def test_cleanup_lets_go_of_some_pins_or_of_all(pins):
@@ -111,7 +114,8 @@ def test_cleanup_lets_go_of_some_pins_or_of_all(pins):
     assert (pins.motor, GPIO.getmode()) == ("coast", None)
     with pytest.raises(RuntimeError, match="Please set pin numbering mode"):
         GPIO.setup(23, GPIO.OUT)
-    with pytest.warns(RuntimeWarning, match="nothing to clean up"):
+    GPIO.setmode(GPIO.BCM)
+    with pytest.warns(Warning, match="nothing to clean up"):
         GPIO.cleanup()
 
 
@@ -119,36 +123,37 @@ MISUSE = [
     ("setmode(BOARD)", ValueError, "A different mode"),
     ("cleanup(); setmode(3)", ValueError, "An invalid mode"),
     ("setup(54, IN)", ValueError, "invalid on a Raspberry Pi"),
-    ("setup('5', IN)", ValueError, "integer or list/tuple"),
-    ("setup([5, '6'], IN)", ValueError, "Channel must be an integer"),
+    ("setup(None, IN)", ValueError, "integer or list/tuple"),
+    ("setup(channel=5, direction=IN)", TypeError, "channel"),
     ("setup(5, 7)", ValueError, "invalid direction"),
     ("setup(5, OUT, PUD_UP)", ValueError, "not valid for outputs"),
     ("setup(5, IN, initial=1)", ValueError, "not valid for inputs"),
     ("setup(5, IN, HIGH)", ValueError, "Invalid value for pull_up_down"),
-    ("setup(2, IN, PUD_DOWN)", RuntimeWarning, "physical pull up"),
+    ("setup(2, IN, PUD_DOWN)", Warning, "physical pull up"),
     ("output(17, 1)", RuntimeError, "not been set up as an OUTPUT"),
-    ("output(23, 0.5)", ValueError, "Value must be"),
-    ("output([23, 24], [1])", RuntimeError, "Number of channels"),
-    ("output(23, [1])", RuntimeError, "Number of channels"),
+    ("output([23, 24], [1, 1, 1])", RuntimeError, "Number of channels"),
+    ("output(23, [1, 1])", RuntimeError, "Number of channels"),
     ("input(5)", RuntimeError, "You must setup() the GPIO channel first"),
     ("add_event_detect(23, BOTH)", RuntimeError, "as an input first"),
     ("add_event_detect(17, HIGH)", ValueError, "RISING, FALLING or BOTH"),
     ("add_event_detect(17, BOTH, 5)", TypeError, "must be callable"),
     ("add_event_detect(17, BOTH, bouncetime=0)", ValueError, "Bouncetime must be"),
     ("add_event_detect(17, BOTH, bouncetime=0.2)", TypeError, "integer"),
-    ("add_event_detect(17, BOTH); add_event_detect(17, BOTH)", RuntimeError, "Conflicting"),
-    ("wait_for_edge(17, BOTH, timeout=1); add_event_detect(17, RISING)", RuntimeError, "Conflicting"),
+    ("add_event_detect(17, BOTH); add_event_detect(17, BOTH, bouncetime=5)", RuntimeError, "Conflicting"),
+    ("add_event_detect(17, BOTH); add_event_detect(17, RISING)", RuntimeError, "Conflicting"),
     ("add_event_detect(17, BOTH, print); wait_for_edge(17, BOTH)", RuntimeError, "Conflicting"),
     ("add_event_callback(17, print)", RuntimeError, "add_event_detect first"),
     ("wait_for_edge(17, BOTH, timeout=0)", ValueError, "Timeout must be"),
     ("PWM(17, 50)", RuntimeError, "as an output first"),
     ("PWM(23, 0)", ValueError, "frequency must be"),
     ("PWM(23, 50).start(101)", ValueError, "from 0.0 to 100.0"),
-    ("first = PWM(23, 50); PWM(23, 50)", RuntimeError, "already exists"),
+    ("first = PWM(23, 50); first.stop(); PWM(23, 50)", RuntimeError, "already exists"),
+    ("PWM(23, 10001).start(50)", Exception, "bad PWM frequency"),
+    ("PWM(23, 0.09).start(50)", Exception, "bad PWM frequency"),
 ]
 
 
-@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.filterwarnings("error:A physical")
 @pytest.mark.parametrize(("code", "error", "text"), MISUSE, ids=[code for code, *_ in MISUSE])
 def test_misuse_gets_the_library_s_error(pins, code, error, text):
     with pytest.raises(error, match=re.escape(text)):
@@ -180,8 +185,7 @@ class TestOurBackEnd:
     """The whole daemon but its guard, whose process could not share the mechanism."""
 
     @pytest.fixture
-    def client(self, launcher_pins, monkeypatch, site):
-        monkeypatch.setattr("gpiozero.pins.local.get_pi_revision", lambda: 0xA02082)
+    def client(self, launcher_pins, site):
         config = from_document(
             {
                 "gpio": {"backend": "rpigpio"},
