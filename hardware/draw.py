@@ -14,6 +14,7 @@ from pathlib import Path
 import schemdraw
 import schemdraw.elements as elm
 from draw_board import board
+from draw_launcher import launcher
 from gpiozero.pins.pi import PiBoardInfo
 from schemdraw.segments import SegmentCircle, SegmentPoly, SegmentText
 from schemdraw.types import Halign
@@ -328,7 +329,7 @@ def main() -> None:
     folder = parser.parse_args().folder
     schemdraw.svgconfig.text = "text"  # real text, not outlines, whatever else is installed
     folder.mkdir(parents=True, exist_ok=True)
-    for draw in wiring, mosfet, beam, board:
+    for draw in wiring, mosfet, beam, board, launcher:
         (folder / f"{draw.__name__}.svg").write_bytes(draw().svg())
 
 

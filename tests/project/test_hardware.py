@@ -1,6 +1,7 @@
 """The drawings, pin tables, board layout, config.txt lines and ready configs in hardware/ say the same thing."""
 
 import re
+import shutil
 import subprocess
 import sys
 from itertools import combinations
@@ -312,6 +313,32 @@ def test_the_shutdown_button_is_wired_to_the_pin_that_the_overlay_watches():
 
 def test_the_page_shows_the_lines_of_config_txt():
     assert section("README.md", "config.txt").split("```")[1].splitlines()[1:] == boot_lines()
+
+
+def test_make_mounts_redraws_nothing_until_a_source_changes(tmp_path):
+    mounts = shutil.copytree(HARDWARE / "mounts", tmp_path / "mounts")
+
+    def is_drawn():
+        command = [sys.executable, "-c", "import render; print(render.is_drawn())"]
+        return subprocess.check_output(command, cwd=mounts, text=True) == "True\n"
+
+    assert is_drawn(), "run `make mounts`, and look at the result"
+    (mounts / "measurements.scad").write_text("path_width = 61;")
+    assert not is_drawn()
+
+
+def test_the_diagram_has_c1_on_the_drivers_vm_pin():
+    (x, y), (c1_x, c1_y), (_, ground) = (
+        next((x, y) for x, y, words in labels("wiring.svg") if words == name)
+        for name in ("VM", "C1", "VMotor -")
+    )
+    assert x < c1_x
+    assert y < c1_y < ground
+
+
+def test_the_boards_minus_rail_is_drawn_inside_its_plus_rail():
+    places = re.findall(r"translate\(3.6 (\d+)\)[^>]*>([a+-])<", read("board.svg"))
+    assert [row for _, row in sorted(places)] == ["a", "-", "+"]
 
 
 def pyramid(x=0, base=0, tip=1):
