@@ -30,6 +30,7 @@ from launcher.protocol.cues import (
 from launcher.sounds.aplay import choose_device, require_aplay, try_device
 from launcher.sounds.pack import Pack, name_of
 from launcher.sounds.player import Player
+from launcher.sounds.presence import playing_from
 from launcher.sounds.sound import SoundError
 
 RETRY = 0.3
@@ -62,7 +63,8 @@ def run(args: argparse.Namespace) -> int:
         if args.demo:
             _demo(pack, player, [*EVERY_CUE, *Line] if config.sound.voice else [*EVERY_CUE])
         else:
-            _follow(lambda: args.url or local_url(config), player, config.sound.voice)
+            with playing_from(pack):
+                _follow(lambda: args.url or local_url(config), player, config.sound.voice)
     return 0
 
 

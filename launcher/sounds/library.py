@@ -1,6 +1,6 @@
-"""A family's own sounds as a page shows them: list, listen, add and remove.
+"""A family's own sounds as a page shows them: list, listen, add, rename and remove.
 
-Each refusal is a `SoundError` in a parent's words. `add`, `remove` and `listen` can take seconds on a small Pi, so
+Each refusal is a `SoundError` in a parent's words. All but `slots` can take seconds on a small Pi, so
 call them from a thread.
 """
 
@@ -8,15 +8,17 @@ import errno
 import hashlib
 import logging
 import os
+import re
 import tempfile
 import time
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 from launcher.common.files import write_atomically
-from launcher.common.text import masked
 from launcher.protocol.cues import LEVELS, MEANINGS, WORDS, Cue, Line, Signal
 from launcher.sounds.builtin import builtin_sound
 from launcher.sounds.pack import MAX_MINUTES, Pack, name_of
@@ -29,6 +31,9 @@ MAX_MEGABYTES = 25  # ten seconds of a phone's video
 MAX_BYTES = MAX_MEGABYTES * 10**6
 LIMITS = f"A recording may last {MAX_SECONDS} seconds, and its file may have {MAX_MEGABYTES} MB."
 ASK_THE_MAKER = "Send a report to whoever built it."  # the report has the log, and the log has the cause
+MAX_TITLE = 50  # characters, which at four bytes each still fit a file's name
+# The name of a file that we made. Its title is optional, and up to 0.2.0 it had no "added".
+OUR_STEM = re.compile(r"[a-z-]+ (?:added )?(?P<when>\d{15,20})(?: \((?P<title>.*)\))?")
 SIGNALS: dict[str, Signal] = {
     name_of(signal): signal for signal in (*(Cue(name, LEVELS[name][0]) for name in MEANINGS), *Line)
 }
@@ -37,7 +42,7 @@ SIGNALS: dict[str, Signal] = {
 @dataclass(frozen=True)
 class OwnSound:
     id: str
-    file: str  # its name, for showing
+    title: str  # empty if it has none
     seconds: float
 
 
@@ -70,21 +75,32 @@ class Library:
         """A WAV file of one of the slot's sounds. With no id, of its built-in one."""
         return to_wav(self._find(slot, sound_id)[1] if sound_id else builtin_sound(_signal(slot)))
 
-    def add(self, slot: str, upload: bytes) -> OwnSound:
-        """Only the sound is kept, under a name of ours: no picture, and no tag that tells where it was made."""
-        name, folder = name_of(_signal(slot)), self._pack.folder
-        if folder is None:
-            raise SoundError("This launcher has no place for your own sounds.", ASK_THE_MAKER)
+    def add(self, slot: str, upload: bytes, title: str = "") -> OwnSound:
+        """Only the sound and the title are kept: no picture, and no tag that tells where it was made."""
+        name = name_of(_signal(slot))
         if len(upload) > MAX_BYTES:
             raise SoundError("That file is too large.", LIMITS)
         if self._pack.full:
             raise SoundError(f"Your sounds already last {MAX_MINUTES} minutes in all.", "Remove some first.")
-        path = folder / f"{name} {time.time_ns()}.wav"
         with self._writing():
             sound = _read_upload(upload, Track.of(name))
-            folder.mkdir(parents=True, exist_ok=True)
-            write_atomically(path, to_wav(sound), mode=0o644)  # the speaker's service is another user
+            path = self.store(name, title, to_wav(sound))
         return _describe(path, sound)
+
+    def store(self, name: str, title: str, wav: bytes) -> Path:
+        """Keep a WAV file as it is. Raises OSError."""
+        if (folder := self._pack.folder) is None:
+            raise SoundError("This launcher has no place for your own sounds.", ASK_THE_MAKER)
+        folder.mkdir(parents=True, exist_ok=True)
+        path = folder / f"{_stem(name, title)}.wav"
+        write_atomically(path, wav, mode=0o644)  # the speaker's service is another user
+        return path
+
+    def rename(self, slot: str, sound_id: str, title: str) -> None:
+        path = self._find(slot, sound_id)[0]
+        name, ours = self._pack.named_files().get(path, slot), OUR_STEM.fullmatch(path.stem)
+        with self._writing():
+            path.rename(path.with_stem(_stem(name, title, ours["when"] if ours else None)))
 
     def remove(self, slot: str, sound_id: str) -> None:
         with self._writing():
@@ -132,8 +148,27 @@ def _signal(slot: str) -> Signal:
     return SIGNALS[slot]
 
 
+def title_of(path: Path) -> str:
+    ours = OUR_STEM.fullmatch(path.stem)
+    return _tidy(unquote(ours["title"] or "") if ours else path.stem)
+
+
+def _stem(name: str, title: str, when: str | None = None) -> str:
+    """The pack reads a name's first words, so "added" keeps a title from being taken for part of them."""
+    safe = re.sub("[/%]", lambda found: quote(found[0], safe=""), _tidy(title))
+    return f"{name} added {when or time.time_ns()}" + (f" ({safe})" if safe else "")
+
+
+def _tidy(title: str) -> str:
+    """On one line, and with nothing that a file's name or a log can't hold."""
+    line = unicodedata.normalize("NFC", " ".join(title.split()))
+    return "".join(letter for letter in line if unicodedata.category(letter) not in ("Cc", "Cs"))[
+        :MAX_TITLE
+    ].strip()
+
+
 def _describe(path: Path, sound: Sound) -> OwnSound:
-    return OwnSound(_id(path), masked(path.name), len(sound) / RATE)
+    return OwnSound(_id(path), title_of(path), len(sound) / RATE)
 
 
 def _id(path: Path) -> str:

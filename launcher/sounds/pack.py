@@ -43,7 +43,7 @@ class Pack:
         self.folder = folder
         self.revision = 0  # goes up with each change of its files
         self.was_read = threading.Event()
-        self._optional = optional
+        self.optional = optional
         self._files: dict[Path, PackFile] = {}  # replaced and never changed, so that picking needs no lock
         self._reading = threading.Lock()
         self._played: dict[str, list[Path]] = {name: [] for name in NAMES}  # in this round, newest last
@@ -107,12 +107,16 @@ class Pack:
         finally:
             left.set()
 
+    def named_files(self) -> dict[Path, str]:
+        """What each file in the folder is named for, whether or not it has been read."""
+        return _sort_files(self.folder, self.optional)[0] if self.folder else {}
+
     def read_folder(self) -> list[SoundError]:
         """Take up the files that came, changed or went. Returns all that is wrong now."""
         if self.folder is None:
             return []
         with self._reading:
-            names, problems = _sort_files(self.folder, self._optional)
+            names, problems = _sort_files(self.folder, self.optional)
             self._publish({path: file for path, file in self._files.items() if path in names})
             try:
                 self._read_files(names)

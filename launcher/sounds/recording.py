@@ -13,6 +13,7 @@ from launcher.common.errors import CurableError
 from launcher.sounds.sound import RATE, Sound, SoundError, to_sound
 
 MAX_SECONDS = 10
+PADDING = 0.3  # seconds that an encoder may add, as it fills whole frames. They are cut with no word.
 DECODE_SECONDS = 60  # a Pi Zero is slow to start ffmpeg
 DECODE_MEMORY = 256 * 2**20
 # Left to itself, ffmpeg would also follow a playlist to other files and to URLs.
@@ -22,7 +23,7 @@ FILTERS = (
     # One float that is no number would silence the high-pass for good. It also needs the layout kept.
     "aeval='if(isnan(val(0))+isinf(val(0)),0,val(0))':channel_layout=same",
     "highpass=80",  # takes out a DC offset and rumble, which a small speaker can't play
-    f"atrim=end_sample={MAX_SECONDS * RATE + RATE // 10}",
+    f"atrim=end_sample={round((MAX_SECONDS + PADDING + 0.1) * RATE)}",
 )
 # ffmpeg takes arecord's S24_LE, which is 24 bits in 4 bytes, for an old editor's floats with the same header.
 MISTAKEN_FOR = b"(pcm_f24le (native) ->"
@@ -33,6 +34,10 @@ CLICK = 3  # a noise that is over within this many blocks says nothing of the lo
 LEAD_IN = 10  # blocks
 LOUDNESS = 0.25  # the RMS of the audible blocks, as a share of the highest peak allowed
 SILENT = 0.0001  # an RMS of -80 dB
+QUIET = (
+    0.005  # -46 dB. Below this, a recording is silent too unless something stands out from its room's noise.
+)
+STANDS_OUT = 5  # times that noise
 MAX_GAIN = 30  # any more, and a near-silent recording becomes a loud hiss
 
 
@@ -54,16 +59,20 @@ def require_ffmpeg() -> None:
 def read_recording(path: Path, height: float) -> Recording:
     """Its first `MAX_SECONDS`, from where the sound begins, with no peak above `height`."""
     samples = _decode(path)
-    shortened = len(samples) > MAX_SECONDS * RATE
+    shortened = len(samples) > (MAX_SECONDS + PADDING) * RATE
     del samples[MAX_SECONDS * RATE :]
     levels = [hypot(*samples[at : at + BLOCK]) / sqrt(BLOCK) for at in range(0, len(samples), BLOCK)]
-    if max(levels, default=0) < SILENT:
-        raise RecordingError("is silent.", "Record it again, closer to the microphone.")
-    ranked = sorted(levels)
+    ranked = sorted(levels) or [0.0]
     loud = max(ranked[-CLICK - 1 :][0], ranked[-1] / 30)
+    room_noise = ranked[len(ranked) // 10]
+    if ranked[-1] < SILENT or loud < min(QUIET, STANDS_OUT * room_noise):
+        if shortened:
+            raise RecordingError(
+                f"is too long, and nothing is heard in its first {MAX_SECONDS} seconds.", "Trim it."
+            )
+        raise RecordingError("is silent.", "Record it again, closer to the microphone.")
     audible = [min(level, loud) for level in levels if level > loud / 10]
     gain = min(LOUDNESS * sqrt(len(audible)) / hypot(*audible), MAX_GAIN / height)
-    room_noise = ranked[len(ranked) // 10]
     start = _first_block(levels, above=min(max(loud / 50, 3 * room_noise), loud / 3)) * BLOCK
     # tanh rounds off a peak that is too high, and leaves the rest nearly as it is.
     return Recording(to_sound([tanh(sample * gain) for sample in samples[start:]], height), shortened)

@@ -2,11 +2,12 @@
 
 import errno
 import stat
+import subprocess
 
 import pytest
 
 from launcher.protocol.cues import Cue, CueName, Line
-from launcher.sounds.library import MAX_BYTES, Library
+from launcher.sounds.library import MAX_BYTES, MAX_TITLE, Library
 from launcher.sounds.pack import Pack
 from launcher.sounds.sound import SoundError, to_wav
 from tests.support.audio import share, tone_file
@@ -56,6 +57,60 @@ def test_a_refusal_is_in_words_and_stores_nothing(tmp_path, pack, slot, make, wo
     with pytest.raises(SoundError, match=words):
         Library(pack).add(slot, make(tmp_path / "phone"))
     assert {path.name for path in tmp_path.iterdir()} <= {"phone"}
+
+
+def made_by_ffmpeg(path, source):
+    subprocess.run(["ffmpeg", "-v", "error", "-f", "lavfi", "-i", source, path], check=True)
+    return path.read_bytes()
+
+
+@pytest.mark.parametrize(("name", "rate"), [("a.m4a", 44100), ("a.m4a", 48000), ("a.aac", 8000)])
+def test_an_m4a_of_exactly_10_seconds(tmp_path, pack, name, rate):
+    added = Library(pack).add("press", made_by_ffmpeg(tmp_path / name, f"sine=700:r={rate}:d=10"))
+    assert added.seconds == pytest.approx(10, abs=0.15)
+    assert pack.read_folder() == []
+
+
+@pytest.mark.parametrize("noise", ["white:a=0.0006", "pink:a=0.002", "brown:a=0.002", "pink:a=0.01"])
+def test_4_seconds_of_room_noise(tmp_path, pack, noise):
+    with pytest.raises(SoundError, match="is silent"):
+        Library(pack).add("press", made_by_ffmpeg(tmp_path / "a.wav", f"anoisesrc=d=4:seed=1:c={noise}"))
+
+
+def test_a_whisper_in_a_quiet_room_is_not_silent(tmp_path, pack):
+    whisper = tone_file(tmp_path / "a.wav", 700, 0.3, effects="gain -52 pad 0.5 0.5").read_bytes()
+    assert Library(pack).add("press", whisper).seconds == pytest.approx(0.8, abs=0.05)
+
+
+def test_14_seconds_whose_sound_starts_at_11(tmp_path, pack):
+    with pytest.raises(SoundError, match="too long"):
+        Library(pack).add("press", tone_file(tmp_path / "a.wav", 700, 3, effects="pad 11").read_bytes())
+
+
+def test_a_recording_keeps_a_name_that_a_person_can_recognise(tmp_path, pack):
+    library = Library(pack)
+    sound = library.add("blank", tone_file(tmp_path / "phone", 700).read_bytes(), "Grandpa's groan")
+    assert sound.title == "Grandpa's groan"
+    for typed, kept in [
+        ("../jam (50%2F50).mp3", "../jam (50%2F50).mp3"),
+        (" two\nlines\0", "two lines"),
+        ("🎉" * 300, "🎉" * MAX_TITLE),
+        ("", ""),
+    ]:
+        library.rename("blank", sound.id, typed)
+        [[slot, [sound]]] = own(library).items()
+        assert (slot, sound.title, len([*pack.folder.iterdir()])) == ("blank", kept, 1)
+
+
+def test_older_recordings_are_listed_and_can_be_named(tmp_path, pack):
+    pack.folder.mkdir()
+    for name in ("press 1760000000000000000.wav", "cards (Dad).wav"):  # by 0.2.0's page, and by hand
+        tone_file(pack.folder / name, 700)
+    pack.read_folder()
+    library = Library(pack)
+    assert [own(library)[slot][0].title for slot in ("press", "few")] == ["", "cards (Dad)"]
+    library.rename("few", own(library)["few"][0].id, "Pile of Dad's")
+    assert [own(library)[slot][0].title for slot in ("few", "pile")] == ["Pile of Dad's"] * 2
 
 
 def refusal(pack, upload):
