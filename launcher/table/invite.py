@@ -3,11 +3,15 @@
 import fcntl
 import html
 import json
+import logging
 import re
 import secrets
 import socket
 import struct
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,8 +21,11 @@ from launcher.common.system import PAGE_PORT, home_name
 
 __all__ = ["PORT", "InviteError", "join_url", "token", "write_printable"]
 
+log = logging.getLogger(__name__)
+
 PORT = PAGE_PORT
 FORMAT = 1
+FILE = "token.json"
 NO_EXTRA = "The table page needs the table extra. In the clone, run: pip install '.[table]'"
 SIOCGIFADDR = 0x8915  # netdevice(7): the IPv4 address of an interface
 
@@ -27,28 +34,70 @@ class InviteError(UsageError):
     """The token or the code can't be had. The message names the cause and the next step."""
 
 
+class NewerTokenFile(InviteError):
+    """It is left as it is, for the version that can read it."""
+
+
+@dataclass(frozen=True)
+class Code:
+    """What lets a phone in."""
+
+    token: str = field(default_factory=lambda: secrets.token_urlsafe(16), repr=False)
+    newcomer: str = ""  # changes each time that the button lets a phone in under this token
+
+
 def has_table_extra() -> bool:
     return all(map(find_spec, ("aiohttp", "cattrs", "segno")))
 
 
 def token(folder: Path) -> str:
-    """The token kept in the table's state folder, made on first use."""
-    path = folder / "token.json"
-    try:
+    return load(folder).token
+
+
+def load(folder: Path) -> Code:
+    """The code kept in the table's state folder. It is made on first use, and in place of a damaged one."""
+    path = folder / FILE
+    with _keeping(path):
+        if path.exists() and not _read(path):
+            aside = path.rename(path.with_name(f"token.damaged-{time.time_ns()}.json"))
+            log.warning("%s was damaged, and is kept as %s. Phones must join again.", path, aside.name)
         if not path.exists():
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            fresh = {"format": FORMAT, "token": secrets.token_urlsafe(16)}
-            write_atomically(path, json.dumps(fresh).encode(), replace=False)
-        data = path.read_bytes()
+            _write(path, Code(), replace=False)  # the installer may be making one too
+        if code := _read(path):
+            return code
+    raise InviteError(f"{path} does not keep what is written to it. Check the disk.")
+
+
+def save(folder: Path, code: Code) -> None:
+    with _keeping(folder / FILE):
+        _write(folder / FILE, code, replace=True)
+
+
+def _read(path: Path) -> Code | None:
+    """None if it is damaged."""
+    with suppress(ValueError, KeyError, TypeError, RecursionError):
+        saved = json.loads(path.read_bytes())
+        if saved["format"] > FORMAT:
+            raise NewerTokenFile(
+                f"{path} is from a newer version.", "Upgrade card-launcher, or delete it for a new code."
+            )
+        code = Code(saved["token"], saved.get("newcomer", ""))
+        if re.fullmatch(r"[\w-]{16,128}", code.token, re.ASCII) and re.fullmatch("[0-9a-f]*", code.newcomer):
+            return code
+    return None
+
+
+def _write(path: Path, code: Code, *, replace: bool) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_atomically(path, json.dumps({"format": FORMAT} | asdict(code)).encode(), replace=replace)
+
+
+@contextmanager
+def _keeping(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InviteError(f"Can't keep the token in {path}: {error.strerror}. Check the folder.") from None
-    with suppress(ValueError, KeyError, TypeError, RecursionError):
-        saved = json.loads(data)
-        if saved["format"] == FORMAT and re.fullmatch(r"[\w-]{16,128}", saved["token"], re.ASCII):
-            return str(saved["token"])
-    raise InviteError(
-        f"{path} is damaged or from a newer version. Delete it for a new token, then scan the new code."
-    )
 
 
 def join_url(token: str, host: str | None = None, port: int = PORT) -> str:

@@ -7,6 +7,7 @@ import pytest
 from launcher.commands.main import main, parse
 from launcher.commands.table import command
 from launcher.config import Config
+from launcher.table.invite import Code
 from launcher.table.web.access import Access, is_loopback
 from tests.support.waiting import eventually
 
@@ -46,11 +47,12 @@ def test_a_port_in_use_is_one_line(capsys):
     assert "the port is in use" in capsys.readouterr().err
 
 
-def test_a_deeply_nested_token_file_is_one_line(tmp_path, capsys, monkeypatch):
+def test_a_token_file_from_a_newer_version_is_one_line_and_is_kept(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr("launcher.table.web.access.is_loopback", lambda host: False)
-    (tmp_path / "token.json").write_text("[" * 100_000)
+    (tmp_path / "token.json").write_text('{"format": 2}')
     assert main(["table", "--listen", "127.0.0.1:0", "--state-dir", str(tmp_path)]) == 2
-    assert "token.json is damaged" in capsys.readouterr().err
+    assert "token.json is from a newer version" in capsys.readouterr().err
+    assert (tmp_path / "token.json").read_text() == '{"format": 2}'
 
 
 def test_a_bad_url_is_bad_usage(capsys):
@@ -66,9 +68,9 @@ def test_the_simulator_and_the_service_have_folders_of_their_own(tmp_path, monke
     assert command._folder(parse(["table"]), config) == tmp_path / "unit"
 
 
-def test_the_token_stays_out_of_the_journal(monkeypatch, capfd):
+def test_the_token_stays_out_of_the_journal(monkeypatch, capfd, tmp_path):
     monkeypatch.setenv("JOURNAL_STREAM", f"{os.fstat(1).st_dev}:{os.fstat(1).st_ino}")
-    command._announce(Access("192.0.2.7", "secret"), 8080)
+    command._announce(Access("192.0.2.7", Code("secret"), tmp_path), 8080)
     (line,) = capfd.readouterr().out.splitlines()
     assert "http://192.0.2.7:8080/" in line
     assert "secret" not in line

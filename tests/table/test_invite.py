@@ -24,13 +24,12 @@ def test_the_installer_and_the_table_agree_on_a_token_made_at_the_same_moment(tm
 
 
 @pytest.mark.parametrize(
-    "text", ["", "[]", '{"format": 1, "token": ""}', '{"format": 2, "token": "aaaaaaaaaaaaaaaaaaaaaa"}']
+    "text", ["", "[]", "\0\xff", "[" * 100_000, '{"format": 1, "token": ""}'], ids=range(5)
 )
-def test_a_damaged_or_newer_token_file_is_refused_and_kept(tmp_path, text):
+def test_a_damaged_token_file_is_set_aside(tmp_path, text):
     (tmp_path / "token.json").write_text(text)
-    with pytest.raises(invite.InviteError, match="Delete it"):
-        invite.token(tmp_path)
-    assert (tmp_path / "token.json").read_text() == text
+    assert invite.token(tmp_path) == invite.token(tmp_path)
+    assert [path.read_text() for path in tmp_path.glob("token.damaged-*.json")] == [text]
 
 
 def test_join_url_falls_back_on_the_name_without_a_network(monkeypatch):

@@ -5,7 +5,6 @@ import asyncio
 import errno
 import os
 import re
-import secrets
 import signal
 import sys
 import threading
@@ -93,7 +92,7 @@ def run(args: argparse.Namespace) -> int:
                 rehearsal.link_recordings(sounds_folder(config), folder / "sounds")
                 pack = Pack(folder / "sounds", optional=True)
             table = Table(match_file, Soundtrack(pack), lambda: args.url or local_url(config))
-            access = Access(host, None if is_loopback(host) else _token(folder))
+            access = Access(host, None if is_loopback(host) else _code(folder), folder)
         except OSError as error:
             raise CurableError(
                 f"Can't read the match in {folder}: {error.strerror}.", "Give --state-dir."
@@ -139,15 +138,15 @@ def _simulator(folder: Path, *, game: bool) -> Iterator[str]:
         yield url
 
 
-def _token(folder: Path) -> str:
+def _code(folder: Path) -> invite.Code:
     """A folder that can't take a new token does not end the evening."""
     try:
-        return invite.token(folder)
+        return invite.load(folder)
+    except invite.NewerTokenFile:
+        raise
     except invite.InviteError as error:
-        if (folder / "token.json").exists():
-            raise
         print(f"{error} This code works only until the table stops.", file=sys.stderr)
-        return secrets.token_urlsafe(16)
+        return invite.Code()
 
 
 async def _serve(table: "Table", access: "Access", port: int, computer: "Computer", *, browse: bool) -> None:

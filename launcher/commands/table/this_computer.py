@@ -1,8 +1,9 @@
-"""What the table page asks of the computer that it runs on: its voltage, a report, and switching off."""
+"""What the table page asks of the computer that it runs on, such as its voltage, a report, and switching off."""
 
 import signal
 import subprocess
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,18 @@ from launcher.commands.shared import service
 from launcher.common.errors import CurableError
 from launcher.config import Config
 from launcher.config.paths import listening_socket
+from launcher.sounds.aplay import choose_device
+from launcher.table.box.computer import Voltage
 
 LOGIND = ("org.freedesktop.login1", "/org/freedesktop/login1", "org.freedesktop.login1.Manager")
 COMMAND_SECONDS = 30
+UPTIME = Path("/proc/uptime")
+VOLTAGE_OF_FINDING = {
+    "skip": Voltage.UNKNOWN,
+    "ok": Voltage.GOOD,
+    "warn": Voltage.WAS_LOW,
+    "fail": Voltage.LOW,
+}
 SANDBOXED = (
     "Made by the table page. Its service sees no devices, so doctor.txt may miss the pins or the speaker."
 )
@@ -27,12 +37,22 @@ class ThisComputer:
     named_config: Path | None
     url: str | None  # of the launcher, unless it is the config's
     simulated: bool
+    started: float = field(default_factory=time.monotonic)
 
-    def voltage_is_low(self) -> bool | None:
-        if self.simulated or self._launcher_is_elsewhere:
+    def seconds_on(self) -> float | None:
+        if self.simulated:  # that box was switched on with the page
+            return time.monotonic() - self.started
+        if self._launcher_is_elsewhere or not UPTIME.exists():
             return None
-        found = system_checks.power().status
-        return None if found == "skip" else found != "ok"
+        return float(UPTIME.read_text().split()[0])
+
+    def voltage(self) -> Voltage:
+        if self.simulated or self._launcher_is_elsewhere:
+            return Voltage.UNKNOWN
+        return VOLTAGE_OF_FINDING[system_checks.power().status]
+
+    def has_speaker(self) -> bool:
+        return bool(choose_device(self.config.sound.device))
 
     def report(self, page: dict[str, Any]) -> bytes:
         from launcher.commands.report.archive import gather  # it imports most of the daemon

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from launcher.protocol.codes import WarningKind
 from launcher.protocol.cures import ASK_THE_MAKER, WARNINGS
-from launcher.table.box.power import Voltage
+from launcher.table.box.computer import Voltage
 from launcher.table.match.launcher_connection import Alarm, LauncherConnection
 from launcher.table.match.table import Table
 
@@ -35,8 +35,8 @@ OF_VOLTAGE = {
         Remedy.SWITCH_OFF,
     ),
     Voltage.WAS_LOW: Problem(
-        "The power supply has dipped",
-        "Switch off after the game, and try a stronger USB supply or a shorter cable.",
+        "The power supply dipped earlier",
+        "It is good now. If that happens often, try a stronger USB supply or a shorter cable.",
         Remedy.SWITCH_OFF,
     ),
 }

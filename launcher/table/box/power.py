@@ -2,22 +2,14 @@
 
 import asyncio
 import time
-from enum import StrEnum
 from math import inf
 
 from launcher.common.errors import CurableError
-from launcher.table.box.computer import Computer
+from launcher.table.box.computer import Computer, Voltage
 from launcher.table.match.table import Table
 
 LOOK_EVERY = 2  # seconds, which is all that the kernel's alarm remembers
 LONGEST_SHUTDOWN = 120  # seconds; a page that is still served after that was not switched off
-
-
-class Voltage(StrEnum):
-    UNKNOWN = "unknown"
-    GOOD = "good"
-    WAS_LOW = "was_low"
-    LOW = "low"
 
 
 class Power:
@@ -32,11 +24,14 @@ class Power:
 
     async def run(self) -> None:
         """A dip lasts a moment, so it is remembered. A computer that can't tell is asked only once."""
-        while (low := await asyncio.to_thread(self._computer.voltage_is_low)) is not None or (
-            self.voltage is not Voltage.UNKNOWN
-        ):
-            dipped = self.voltage in (Voltage.LOW, Voltage.WAS_LOW)
-            voltage = Voltage.LOW if low else Voltage.WAS_LOW if dipped else Voltage.GOOD
+        while True:
+            voltage = await asyncio.to_thread(self._computer.voltage)
+            if voltage is self.voltage is Voltage.UNKNOWN:
+                return
+            if voltage is not Voltage.LOW and self.voltage in (Voltage.LOW, Voltage.WAS_LOW):
+                voltage = Voltage.WAS_LOW
+            elif voltage is Voltage.UNKNOWN:  # for this once
+                voltage = self.voltage
             if voltage is not self.voltage:
                 self.voltage = voltage
                 self._table.wake()

@@ -2,12 +2,12 @@
 
 import asyncio
 import json
-import time
 from dataclasses import asdict
 
 from aiohttp import WSCloseCode, WSMsgType, web
 from aiohttp.typedefs import Handler
 
+from launcher import __version__
 from launcher.client import LauncherError
 from launcher.common.errors import CurableError
 from launcher.table.box import settings
@@ -17,6 +17,7 @@ from launcher.table.box.lamps import Lamps
 from launcher.table.box.part import Part
 from launcher.table.box.power import Power
 from launcher.table.box.sound_routes import SoundRoutes
+from launcher.table.box.speaker import Speaker
 from launcher.table.box.trial_throw import TrialThrow
 from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
@@ -34,6 +35,7 @@ class LauncherScreen:
         self._reporting = asyncio.Lock()
         self._parts: list[Part] = [
             SoundRoutes(table),
+            Speaker(table, computer),
         ]
         self.app = web.Application(middlewares=[_refusals_in_words])
         self.app.on_shutdown.append(self._hang_up)
@@ -51,11 +53,14 @@ class LauncherScreen:
         )
 
     async def run(self) -> None:
-        await asyncio.gather(*(part.run() for part in (self._power, self._lamps, self._trial, *self._parts)))
+        await asyncio.gather(
+            self._power.run(), self._lamps.run(), self._trial.run(), *(part.run() for part in self._parts)
+        )
 
     def view(self) -> Json:
         table, lamps = self._table, self._lamps
         return {
+            "version": __version__,
             "problems": [asdict(problem) for problem in problems(table, self._power.voltage)],
             "voltage": self._power.voltage,
             "settings": table.connection.status and settings.view(table.connection.status),
@@ -106,7 +111,7 @@ class LauncherScreen:
     async def _report(self, _request: web.Request) -> web.Response:
         async with self._reporting:
             packed = await asyncio.to_thread(self._computer.report, self.view())
-        saved_as = f'attachment; filename="launcher-report-{time.strftime("%Y-%m-%d")}.zip"'
+        saved_as = 'attachment; filename="launcher-report.zip"'
         return web.Response(
             body=packed, content_type="application/zip", headers={"Content-Disposition": saved_as}
         )

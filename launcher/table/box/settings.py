@@ -36,7 +36,7 @@ async def save(change: Change, connection: LauncherConnection) -> None:
     """The launcher keeps it. Raises CurableError or LauncherError."""
     speed = None
     if change.speed_percent is not None and connection.status:
-        speed = _speeds(connection.status).get(change.speed_percent)
+        speed = speeds(connection.status).get(change.speed_percent)
         if speed is None:
             raise CurableError("The page does not offer that speed for this launcher.")
     saved = await connection.ask(
@@ -51,14 +51,14 @@ def view(status: Status) -> Json:
         "volume": status.volume,
         "mode": status.mode,
         "speed_percent": round(status.speed * 100),
-        "speeds": list(_speeds(status)),
+        "speeds": list(speeds(status)),
         "shares": status.shares,
         "strength": status.strength,
         "has_lid": status.has_lid,
     }
 
 
-def _speeds(status: Status) -> dict[int, float]:
+def speeds(status: Status) -> dict[int, float]:
     """The speeds on offer, by their percent: the config's own, and the slower ones."""
     fastest = round(status.max_speed * 100)
     return {fastest: status.max_speed} | {percent: percent / 100 for percent in SLOWER if percent < fastest}

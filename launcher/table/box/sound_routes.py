@@ -1,17 +1,16 @@
-"""The family's own sounds, over HTTP. An upload is a bare body, so its file's name never reaches us."""
+"""The family's own sounds, over HTTP."""
 
 import asyncio
 from dataclasses import asdict
 
 from aiohttp import web
 
-from launcher.sounds.library import LIMITS, MAX_BYTES, Library
-from launcher.sounds.sound import SoundError
+from launcher.sounds.library import LIMITS, MAX_BYTES, MAX_TITLE, Library
 from launcher.table.box.part import Part
+from launcher.table.box.upload import receive
 from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
-
-STALLED_SECONDS = 20  # with no byte of an upload
+from launcher.table.names import tidy
 
 
 class SoundRoutes(Part):
@@ -23,6 +22,7 @@ class SoundRoutes(Part):
             web.get("/sounds/{slot}", self.listen),
             web.post("/sounds/{slot}", self.add),
             web.get("/sounds/{slot}/{id}", self.listen),
+            web.patch("/sounds/{slot}/{id}", self.rename),
             web.delete("/sounds/{slot}/{id}", self.remove),
         ]
 
@@ -31,7 +31,9 @@ class SoundRoutes(Part):
 
     async def slots(self, _request: web.Request) -> web.Response:
         slots = [asdict(slot) for slot in self._library.slots()]
-        return web.json_response({"slots": slots, "limits": LIMITS, "max_bytes": MAX_BYTES})
+        return web.json_response(
+            {"slots": slots, "limits": LIMITS, "max_bytes": MAX_BYTES, "max_title": MAX_TITLE}
+        )
 
     async def listen(self, request: web.Request) -> web.Response:
         named = request.match_info
@@ -39,12 +41,19 @@ class SoundRoutes(Part):
         return web.Response(body=wav, content_type="audio/wav")
 
     async def add(self, request: web.Request) -> web.Response:
-        _check_size(request.content_length or 0)
         async with self._adding:
-            upload = await _receive(request)
-            sound = await asyncio.to_thread(self._library.add, request.match_info["slot"], upload)
+            upload = await receive(request, MAX_BYTES, LIMITS)
+            sound = await asyncio.to_thread(
+                self._library.add, request.match_info["slot"], upload, _title(request)
+            )
         self._table.wake()
         return web.json_response(asdict(sound))
+
+    async def rename(self, request: web.Request) -> web.Response:
+        named = request.match_info
+        await asyncio.to_thread(self._library.rename, named["slot"], named["id"], _title(request))
+        self._table.wake()
+        return web.Response(status=204)
 
     async def remove(self, request: web.Request) -> web.Response:
         await asyncio.to_thread(self._library.remove, request.match_info["slot"], request.match_info["id"])
@@ -52,20 +61,5 @@ class SoundRoutes(Part):
         return web.Response(status=204)
 
 
-def _check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise SoundError("That file is too large.", LIMITS)
-
-
-async def _receive(request: web.Request) -> bytes:
-    """`request.read` would hold it to the limit for a tap."""
-    upload = bytearray()
-    try:
-        while chunk := await asyncio.wait_for(request.content.readany(), STALLED_SECONDS):
-            upload += chunk
-            _check_size(len(upload))
-    except (TimeoutError, ConnectionError, web.RequestPayloadError):
-        raise SoundError(
-            "The recording did not arrive whole.", "Check the Wi-Fi, and add it again."
-        ) from None
-    return bytes(upload)
+def _title(request: web.Request) -> str:
+    return tidy(request.query.get("title", ""))

@@ -13,7 +13,6 @@ from aiohttp.http import HttpProcessingError
 
 from launcher.client import LauncherError
 from launcher.sounds.sound import to_wav
-from launcher.table import invite
 from launcher.table.box.computer import Computer
 from launcher.table.box.screen import LauncherScreen
 from launcher.table.match.odds_sender import send_unsent_odds
@@ -22,7 +21,9 @@ from launcher.table.match.table import Table
 from launcher.table.match.tap_dispatcher import TapDispatcher, read_tap
 from launcher.table.match.taps.base import TapRefused
 from launcher.table.match.thrower import Thrower
-from launcher.table.web.access import Access, is_loopback
+from launcher.table.web.access import Access
+from launcher.table.web.code_routes import CodeRoutes
+from launcher.table.web.joining import Joining
 from launcher.table.web.live import Live
 from launcher.table.web.page_files import PageFiles
 from launcher.table.web.view import cue_key, view
@@ -32,7 +33,7 @@ MAX_HEADER_BYTES = 32768  # a browser also sends the cookies of whatever else th
 
 
 class WebApp:
-    def __init__(self, table: Table, access: Access, screen: LauncherScreen) -> None:
+    def __init__(self, table: Table, access: Access, screen: LauncherScreen, joining: Joining) -> None:
         self.table, self.access, self.screen = table, access, screen
         self.taps = TapDispatcher(table)
         self.live = Live(table, self._state)
@@ -44,7 +45,8 @@ class WebApp:
             [
                 *PageFiles().routes,
                 *self.live.routes,
-                web.get("/invite.svg", self.code),
+                *CodeRoutes(access).routes,
+                *joining.routes,
                 web.get("/sounds", self.sounds),
                 web.get("/sounds/{name}", self.sound),
                 web.post("/tap/{name}", self.tap),
@@ -55,20 +57,14 @@ class WebApp:
         """A phone gets it by two ways. `made` tells it which is newer."""
         self.table.look()
         state = view(self.table) | {
-            "shared": bool(self.access.token),
+            "shared": bool(self.access.code),
+            "newcomer": self.access.code.newcomer if self.access.code else "",
             "launcher_screen": self.screen.view(),
             "streak": asdict(self.taps.streak),
             "made": time.monotonic(),
         }
         await self.table.on_disk()  # so that a power cut takes back nothing that a phone has shown
         return state
-
-    async def code(self, request: web.Request) -> web.Response:
-        if not self.access.token:
-            raise web.HTTPNotFound(text="This table is open to this computer only.")
-        host = request.url.host or ""  # what works for this phone will work for the next
-        url = invite.join_url(self.access.token, None if is_loopback(host) else host, request.url.port or 80)
-        return web.Response(text=invite.code_svg(url), content_type="image/svg+xml")
 
     async def sounds(self, _request: web.Request) -> web.Response:
         names = await self.table.soundtrack.names()
@@ -110,9 +106,9 @@ async def serving(table: Table, access: Access, port: int, computer: Computer) -
     """Run the table for the length of the block, and yield the port. Raises OSError if it can't listen."""
     logger = logging.getLogger(__name__)
     logger.addFilter(_is_our_fault)
-    screen = LauncherScreen(table, computer)
+    screen, joining = LauncherScreen(table, computer), Joining(table, access, computer)
     runner = web.AppRunner(
-        WebApp(table, access, screen).app,
+        WebApp(table, access, screen, joining).app,
         logger=logger,
         access_log=None,  # it would hold tokens
         max_field_size=MAX_HEADER_BYTES,
@@ -125,7 +121,7 @@ async def serving(table: Table, access: Access, port: int, computer: Computer) -
         async with asyncio.TaskGroup() as group:
             tasks = [
                 group.create_task(part.run())
-                for part in (table.connection, table.soundtrack, thrower, screen)
+                for part in (table.connection, table.soundtrack, thrower, screen, joining)
             ]
             tasks += map(group.create_task, (table.keep_saved(), send_unsent_odds(table)))
             yield runner.addresses[0][1]

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from launcher import __version__
 from launcher.client import Launcher, LauncherError
 from launcher.sounds.library import MAX_BYTES
 from launcher.table.box.trial_throw import CARDS
@@ -18,6 +19,7 @@ from tests.support.speaker import Speaker, seconds_of
 from tests.support.waiting import eventually
 from tests.table.stand_in_logind import StandInLogind
 from tests.table.web.test_controls import FAULTS
+from tests.table.web.test_joining import Box
 
 SCRIPTS = "".join(path.read_text() for path in (STATIC / "launcher-screen").glob("*.js"))
 HEAR_SOUNDS = """() => {
@@ -69,6 +71,7 @@ def test_a_parent_does_everything_and_finds_it_so_after_both_services_restart(
     def press():
         world.do(lambda sim: sim.press())
 
+    (tmp_path / "ours").mkdir()
     speaker = Speaker(site, pack=tmp_path / "ours")
     sound = "[sound]" + site.config.read_text().partition("[sound]")[2]
     world = site.on_outside_pins(f"[motor]\nspeed = 0.9\n{sound}")
@@ -98,18 +101,22 @@ def test_a_parent_does_everything_and_finds_it_so_after_both_services_restart(
     eventually(lambda: not site.status()["claimed"])
     assert world.cards_out == CARDS
 
+    me.reads("Sounds play on the speaker")
     me.tap("Our sounds", "What it says")
     me.tap("Your press was heard", "A recording may last 10 seconds, and its file may have 25 MB")
-    me.adds(tone_file(tmp_path / "first.wav", 500, 0.5), "Added")
-    me.reads("Ours 10.5 seconds")
+    me.adds(tone_file(tmp_path / "first.wav", 500, 0.5), "Added. It plays on the speaker")
+    me.reads("first0.5 seconds")
     second = tone_file(tmp_path / "second.wav", 1700, 0.3).read_bytes()
     me.adds({"name": "../../jam.wav", "mimeType": "audio/wav", "buffer": second}, "Added")
-    me.reads("Ours 20.3 seconds")
+    me.reads("../../jam0.3 seconds")
+    me.tap("Change ../../jam", "Its name")
+    me.phone.type("Its name, in up to 50 letters", "<b>Grandpa</b>")
+    me.tap("Save the name", "<b>Grandpa</b>0.3 seconds")
     me.page.evaluate(HEAR_SOUNDS)
-    me.tap("Listen to ours 2")
+    me.tap("Listen to <b>Grandpa</b>")
     me.page.evaluate("finger.until(() => heard.some((seconds) => Math.abs(seconds - 0.3) < 0.05), 'sound')")
-    me.tap("Remove ours 1", "can't be undone")
-    me.tap("Keep it > Remove ours 1 > Remove it", "Ours 10.3 seconds")
+    me.tap("Change first > Remove", "can't be undone")
+    me.tap("Keep it > Remove > Remove it", "your own▶ Listen<b>Grandpa</b>0.3 seconds")
     assert [path.name.split()[0] for path in (tmp_path / "ours").iterdir()] == ["press"]
     me.tap("Back > Back > Lamps", "the button throws nothing.")
     speaker.forget()
@@ -154,7 +161,7 @@ def test_a_parent_does_everything_and_finds_it_so_after_both_services_restart(
     me.tap("Switch off > Yes, switch off", "leave the plug in", "#prompt")
     assert logind.switched_off
     table.kill()
-    me.reads("Leave the plug in for 30 more seconds", "#prompt")
+    me.reads("Leave the plug in for a little longer30 more seconds", "#prompt")
     table.clock.advance(30)
     me.reads("You can pull the plug nowSwitch the motor off", "#prompt")
 
@@ -217,9 +224,10 @@ def test_a_badge_leads_to_what_is_wrong_and_its_cure(home, phone):
 def test_tired_batteries_show_on_the_gauge_and_in_a_parents_words(home, phone):
     table, launcher = home
     with Launcher.connect(launcher.socket_url) as game:
-        for slower in (0, 0, 0.3, 0.3):
-            launcher.tire_cells(slower)
-            game.deal(8)
+        # The gauge takes no reading from a launch that is in doubt, as one may be on a busy machine.
+        eventually(lambda: game.deal(8) and game.status().strength)
+        launcher.tire_cells(0.3)
+        eventually(lambda: game.deal(8) and game.status().strength < 0.77)
     me = Parent(phone(table))
     me.reads("1", "#top .badge")
     me.tap("Launcher: 1 problem", "The batteries are low")
@@ -229,6 +237,40 @@ def test_tired_batteries_show_on_the_gauge_and_in_a_parents_words(home, phone):
     launcher.press()
     me.reads("cards came out")
     me.tap("Back", "All is well")
+
+
+def test_no_speaker_is_set_up_and_a_recording_is_added(home, phone, tmp_path):
+    me = Parent(phone(home.table))
+    me.tap("Launcher", "No speaker is set up, so sounds play on phones")
+    me.reads(f"Version {__version__}")
+    me.tap("Volume", "No speaker is set up")
+    me.tap("Back > Our sounds > Your press was heard")
+    me.adds(tone_file(tmp_path / "Gran.wav", 500), "Added. No speaker is set up, so it plays on phones")
+    me.tap("Back > Out of cards.", "phones don't speak, so it won't be heard yet")
+
+
+def test_a_phone_joins_by_the_button_and_is_shut_out_by_a_new_code(table, launcher_daemon, phone):
+    box = Box(table, launcher_daemon)
+    me, guest = (
+        Parent(phone(table, 320, 568)),
+        Parent(phone(table, 320, 568, url=table.url.partition("?")[0])),
+    )
+    guest.reads("open the lid and press the button three times", "#prompt")
+    box.press_with_the_lid_open()
+    guest.reads("Game night!", "#prompt")
+    me.reads("A new phone has joined", "main")
+    assert "A new phone" not in guest.page.inner_text("main")
+    me.tap("Make a new code", "printed sheet will stop working")
+    me.tap("Keep the old one > It's ours")
+    assert "A new phone" not in me.phone.reload().page.inner_text("main")
+
+    box.has_been_on(3600)
+    me.tap("Menu > Invite a phone > Make a new code > Make it", "This is the new code")
+    guest.reads("The code has changed. Scan the code on a phone that is in", "#prompt")
+    me.tap("Close")
+    me.reads("Game night!", "#prompt")
+    guest.page.goto(table.url)  # from the printed sheet
+    guest.reads("The code has changed", "#prompt")
 
 
 def test_a_file_that_is_too_large_too_long_or_no_sound_is_refused_in_words(home, phone, tmp_path):

@@ -17,7 +17,8 @@ from launcher.common.errors import CurableError
 from launcher.config import Config
 from launcher.sounds.library import MAX_BYTES
 from launcher.table.box import lamps, power
-from launcher.table.box.power import Power, Voltage
+from launcher.table.box.computer import Voltage
+from launcher.table.box.power import Power
 from launcher.table.match.match_migration import from_format_1
 from tests.support.audio import tone_file
 from tests.support.waiting import eventually
@@ -115,6 +116,43 @@ def test_a_dip_in_the_voltage_is_remembered(tmp_path, monkeypatch):
     with pytest.raises(TimeoutError):
         asyncio.run(asyncio.wait_for(watched.run(), 15))
     assert seen == [Voltage.GOOD, Voltage.LOW, Voltage.WAS_LOW]
+
+
+def test_the_pis_voltage_dipped_once_at_boot(table, site, tmp_path):
+    def firmware_says(flags):
+        (tmp_path / "bin/draft").write_text(f"#!/bin/sh\necho throttled={flags}\n")
+        (tmp_path / "bin/draft").chmod(0o755)
+        (tmp_path / "bin/draft").replace(tmp_path / "bin/vcgencmd")
+
+    def told(voltage):
+        return [one["title"] for one in screen(table, lambda now: now["voltage"] == voltage)["problems"]]
+
+    firmware_says("0x50000")
+    site.start()
+    table.start(
+        "--url", site.url, before=f"import {power.__name__} as power; power.LOOK_EVERY = 0.05; "
+    ).online()
+    assert told("was_low") == ["The power supply dipped earlier"]
+    firmware_says("0x50005")
+    assert told("low") == ["The power supply is too weak"]
+    firmware_says("0x50000")
+    assert told("was_low") == ["The power supply dipped earlier"]
+
+
+def test_a_jam_has_one_cure_on_every_screen(home):
+    table, launcher = home
+    table.begin()
+    assert table.request("/launcher/test-throw", "").status == 204
+    screen(table, lambda now: now["test_throw"]["armed"])
+    launcher.jam(after=1)
+    launcher.press()
+    state = table.when(
+        lambda now: now["launcher"]["state"] == "jam" and now["launcher_screen"]["test_throw"]["fault"]
+    )
+    cure = "Switch the motor off. Pull out the card. Switch the motor on again."
+    assert state["launcher"]["cure"]["advice"] == cure
+    assert state["launcher_screen"]["problems"][0]["advice"] == cure
+    assert state["launcher_screen"]["test_throw"]["fault"] == f"A card is stuck. {cure}"
 
 
 def test_an_upload_is_refused_before_it_is_sent_and_names_no_path(home, tmp_path):

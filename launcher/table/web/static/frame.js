@@ -1,6 +1,7 @@
 // Puts the page together: the top bar, the instruction, the screen, and over them a sheet and a toast.
 
 import { keepHistoryInStep } from "./back-button.js";
+import { newcomerNotice } from "./code.js";
 import { button, toastView } from "./controls.js";
 import { draw, h, part } from "./dom.js";
 import { keepDrafts } from "./drafts.js";
@@ -36,7 +37,7 @@ let shownScreen;
 
 function drawScreen(view, { body, dock, depth }, { match, launcher, warning }) {
   const key = `${view.name} ${screenOf(match)} ${depth}`;
-  draw(part("main"), warning && h("p.warn", { role: "alert" }, warning), h("div.screen", { key }, body));
+  draw(part("main"), newcomerNotice(), warning && h("p.warn", { role: "alert" }, warning), h("div.screen", { key }, body));
   draw(part("dock"), dock);
   draw(part("simulator"), launcher.simulated && button("sim-press", [h("b", "Press"), h("small", "simulated")],
     () => tap("sim", { action: "press" }), "press",

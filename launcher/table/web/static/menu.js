@@ -1,5 +1,6 @@
-// The menu, and the code that lets another phone in.
+// The menu.
 
+import { invite } from "./code.js";
 import { button } from "./controls.js";
 import { h } from "./dom.js";
 import { hopper, odds, simulator } from "./launcher.js";
@@ -27,13 +28,4 @@ export const menu = (_, { match, launcher }) => ({
       ]),
     h("p.warn", "Cards fly fast. Never aim the launcher at a face, or look into its slot."),
   ],
-});
-
-const invite = (_, { shared }) => ({
-  title: "Join on another phone",
-  body: shared ? [
-    h("img.code", { src: "/invite.svg", alt: "QR code of the link to this table" }),
-    h("p", "Join the same Wi-Fi, then point the camera here. Anyone with this code can use the launcher."),
-  ] : h("p", "This table is open to this computer only. For phones, start it with ",
-    h("code", "launcher table --listen 0.0.0.0:8080"), "."),
 });

@@ -5,13 +5,13 @@ import { dropToasts, page, set, toast } from "../page.js";
 const GIVE_UP_MS = 10000;
 const NO_ANSWER = "The launcher did not answer. Check the Wi-Fi, and try again.";
 
-// Resolves to `{reply}`, or to `{refusal}` in a parent's words.
+// Resolves to `{reply}`, or to `{refusal}` in a parent's words. `path` lies below /launcher, unless it begins with /.
 export async function request(method, path, body, patience = GIVE_UP_MS) {
   if (!page.connected) return { refusal: "No link to the launcher, so that tap did not count." };
   const giveUp = new AbortController();
   const timer = setTimeout(() => giveUp.abort(), patience);
   try {
-    const reply = await fetch(`/launcher/${path}`, { method, body, signal: giveUp.signal });
+    const reply = await fetch(new URL(path, `${location.origin}/launcher/`), { method, body, signal: giveUp.signal });
     return reply.ok ? { reply } : { refusal: await reply.text() };
   } catch {
     return { refusal: NO_ANSWER };

@@ -2,6 +2,7 @@
 
 import { button } from "../controls.js";
 import { h } from "../dom.js";
+import { joinInstruction } from "../join.js";
 import { odds } from "../launcher.js";
 import { open, page } from "../page.js";
 import { some } from "../parts.js";
@@ -9,6 +10,7 @@ import { lampsInstruction, openLamps } from "./lamps.js";
 import { openReport } from "./report.js";
 import { MODES, mode, speed, volume, volumeInWords } from "./settings.js";
 import { openSounds } from "./sounds.js";
+import { noSpeaker } from "./speaker.js";
 import { openSwitchOff, switchOffInstruction } from "./switch-off.js";
 import { beginTestThrow, testThrowInstruction } from "./test-throw.js";
 
@@ -30,7 +32,7 @@ const DOORS = [
   { id: "sounds", title: "Our sounds", action: () => openSounds() },
   { id: "report", title: "Report", action: () => openReport() },
 ];
-const SUPPLY = { good: "good", was_low: "has dipped", low: "too weak", unknown: "can't be measured here" };
+const SUPPLY = { good: "good", was_low: "good now", low: "too weak", unknown: "can't be measured here" };
 const FLAT = 0.6; // the share of its best speed at which the gauge is drawn empty
 
 export function launcherButton() {
@@ -42,17 +44,22 @@ export function launcherButton() {
 
 // What this screen has to tell every phone, ahead of the match: [mood, headline, detail, buttons].
 export function launcherInstruction() {
-  if (!page.state || page.locked) return null;
+  if (page.locked) return joinInstruction();
+  if (!page.state) return null;
   return switchOffInstruction(page.state) ?? (page.connected && (lampsInstruction(page.state) ?? testThrowInstruction(page.state)));
 }
 
-function launcherScreen(_, { launcher, launcher_screen: { problems, settings, voltage } }) {
+function launcherScreen(_, { launcher, launcher_screen }) {
+  const { problems, settings, voltage, version } = launcher_screen;
   return {
     title: "Launcher",
     body: [
       h("div.problems", problems.length ? problems.map(problem) : h("p.well", "✓ All is well")),
-      h("div.gauges", settings ? batteries(settings.strength, launcher.counted) : h("p", "Batteries: unknown"), h("p", `Power supply: ${SUPPLY[voltage]}`)),
+      h("div.gauges", settings ? batteries(settings.strength, launcher.counted) : h("p", "Batteries: unknown"),
+        h("p", `Power supply: ${SUPPLY[voltage]}`),
+        h("p", noSpeaker(launcher_screen) ? `${noSpeaker(launcher_screen)}, so sounds play on phones` : "Sounds play on the speaker")),
       h("div.menu.doors", DOORS.map(door)),
+      h("p.note", `Version ${version}`),
     ],
     foot: button("open-switch-off", "Switch off", openSwitchOff),
   };

@@ -4,6 +4,7 @@ import { button, choice } from "../controls.js";
 import { h } from "../dom.js";
 import { some } from "../parts.js";
 import { send } from "./request.js";
+import { noSpeaker } from "./speaker.js";
 import { beginTestThrow } from "./test-throw.js";
 
 const VOLUMES = [0, 20, 40, 60, 80, 100];
@@ -24,7 +25,7 @@ function setting(title, { settings }, body) {
 
 export const volume = (_, state) => setting("Volume", state.launcher_screen, (now) => [
   h("div.levels", choice("volume", "Volume", VOLUMES.map((level) => [level, level ? `${level}` : "Off"]), now.volume, (volume) => save({ volume }))),
-  h("p", `The speaker is ${now.volume ? `at ${now.volume}%` : "silent"}.`),
+  h("p", noSpeaker(state.launcher_screen) ? `${noSpeaker(state.launcher_screen)}.` : `The speaker is ${now.volume ? `at ${now.volume}%` : "silent"}.`),
   h("p", "Off silences the beeper too. Each phone has its own volume."),
 ]);
 

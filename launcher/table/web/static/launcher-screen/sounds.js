@@ -1,11 +1,15 @@
-// Our own sounds: for each cue, listen, add a recording from this phone, and remove one.
+// Our own sounds: for each cue, listen, add a recording from this phone, and rename or remove one.
 
-import { button } from "../controls.js";
-import { h, part } from "../dom.js";
+import { button, field } from "../controls.js";
+import { h } from "../dom.js";
 import { close, open, page, toast } from "../page.js";
+import { isolated } from "../parts.js";
+import { pickFile, upload } from "./files.js";
 import { request, send } from "./request.js";
+import { whereItPlays } from "./speaker.js";
 
-const UPLOAD_MS = 180000; // a large file on weak Wi-Fi, and then a small Pi's time to read it
+// A page on plain HTTP gets no microphone, but it may ask for a file. For audio/* alone, iOS offers none (WebKit bug 242110).
+const RECORDINGS = "audio/*,video/*,.m4a,.qta,.mp3,.wav,.aac,.caf,.aif,.aiff,.ogg,.oga,.opus,.flac,.amr,.3gp,.wma,.mp4,.mov,.webm";
 
 let library = null; // as the table last listed it
 let listedEdition = null;
@@ -41,33 +45,53 @@ function ourSounds(_, state) {
   };
 }
 
+const slotNamed = (name) => library.slots.find((slot) => slot.name === name);
+const titleOf = ({ title }, place) => isolated(title || `Ours ${place + 1}`);
+
 function oneSound({ name }, state) {
   keepListed(state);
-  const { label, sounds } = library.slots.find((slot) => slot.name === name);
+  const slot = slotNamed(name);
   const listenButton = (path, what) => button("listen", "▶ Listen", () => listen(path), "", { "aria-label": `Listen to ${what}`, aim: path });
+  const row = (sound, place) => h("li", { key: sound.id },
+    h("p", titleOf(sound, place), h("small", `${sound.seconds.toFixed(1)} seconds`)),
+    listenButton(`${name}/${sound.id}`, titleOf(sound, place)),
+    button("change-sound", "Change", () => open(changeSound, { name, id: sound.id }), "", { "aria-label": `Change ${titleOf(sound, place)}`, aim: sound.id }));
   return {
-    title: label,
+    title: slot.label,
     body: [
       h("ul.lines.recordings",
-        h("li", h("p", "Built in", h("small", sounds.length ? "Not used while you have your own" : "In use")),
+        h("li", h("p", "Built in", h("small", slot.sounds.length ? "Not used while you have your own" : "In use")),
           listenButton(name, "the built-in sound")),
-        sounds.map(({ id, seconds }, place) => h("li", { key: id },
-          h("p", `Ours ${place + 1}`, h("small", `${seconds.toFixed(1)} seconds`)),
-          listenButton(`${name}/${id}`, `ours ${place + 1}`),
-          button("remove-sound", "Remove", () => open(removeSound, { name, id }), "", { "aria-label": `Remove ours ${place + 1}`, aim: id })))),
+        slot.sounds.map(row)),
+      h("p", whereItPlays(slot, state.launcher_screen)),
       h("p", "Record it with the phone's voice recorder or camera. If you add several, they take turns. ", library.limits),
+      h("p.note", "On an iPhone, first share it from Voice Memos with Save to Files."),
     ],
-    foot: button("add-sound", adding ? "Adding…" : "Add a recording", () => pickFile((file) => add(name, file)), "go", { disabled: Boolean(adding) }),
+    foot: button("add-sound", adding ? "Adding…" : "Add a recording", () => pickFile(RECORDINGS, (file) => add(name, file)), "go", { disabled: Boolean(adding) }),
+  };
+}
+
+function changeSound(sheet, state) {
+  keepListed(state);
+  const { name, id } = sheet;
+  const sound = slotNamed(name).sounds.find((one) => one.id === id);
+  const rename = async () => (await send("PATCH", `sounds/${name}/${id}?${titled(sheet.title ?? sound.title)}`)) && close(sheet);
+  return sound && {
+    title: "This recording",
+    body: h("label.stack", h("span", `Its name, in up to ${library.max_title} letters`),
+      field("sound-title", sheet, "title", { value: sound.title, maxlength: library.max_title, dir: "auto", enterkeyhint: "done", onenter: rename })),
+    foot: [button("remove-sound", "Remove", () => open(removeSound, { name, id })), button("rename-sound", "Save the name", rename, "go")],
   };
 }
 
 function removeSound(sheet, state) {
   keepListed(state);
   const { name, id } = sheet;
-  const sound = library.slots.find((slot) => slot.name === name).sounds.find((one) => one.id === id);
-  return sound && {
+  const { sounds } = slotNamed(name);
+  const place = sounds.findIndex((one) => one.id === id);
+  return place >= 0 && {
     title: "Remove this recording?",
-    body: h("p", "This can't be undone. The file on your phone stays."),
+    body: [h("p", h("strong", titleOf(sounds[place], place))), h("p", "This can't be undone. The file on your phone stays.")],
     foot: [
       button("keep-sound", "Keep it", () => close(sheet)),
       button("really-remove-sound", "Remove it", async () => (await send("DELETE", `sounds/${name}/${id}`)) && close(sheet), "go"),
@@ -75,29 +99,15 @@ function removeSound(sheet, state) {
   };
 }
 
-// A page on plain HTTP gets no microphone, but it may ask for a file.
-const picker = Object.assign(document.createElement("input"), { type: "file", accept: "audio/*,video/*", hidden: true });
-
-function pickFile(take) {
-  part("sheet").append(picker);
-  picker.value = ""; // or the same file twice would be no change
-  picker.onchange = () => picker.files[0] && take(picker.files[0]);
-  picker.click();
-}
+const titled = (title) => new URLSearchParams({ title });
 
 async function add(name, file) {
   if (file.size > library.max_bytes) return toast(`That file is too large. ${library.limits}`);
   adding = name;
   page.redraw();
-  await linkIsBack();
-  const { refusal } = await request("POST", `sounds/${name}`, file, UPLOAD_MS);
+  const { refusal } = await upload(`sounds/${name}?${titled(file.name.replace(/\.\w{2,4}$/, ""))}`, file);
   adding = null;
-  toast(refusal ?? "Added. The speaker has it now.", { calm: !refusal });
-}
-
-// The page was hidden while the file was being picked, so its link may be coming up again.
-async function linkIsBack() {
-  for (let tries = 0; tries < 50 && !page.connected; tries++) await new Promise((done) => setTimeout(done, 100));
+  toast(refusal ?? `Added. ${whereItPlays(slotNamed(name), page.state.launcher_screen)}`, { calm: !refusal });
 }
 
 let audio, playing;

@@ -47,5 +47,6 @@ export function switchOffInstruction() {
   if (left <= 0) return ["calm", "You can pull the plug now", MOTOR];
   clearTimeout(ticking);
   ticking = setTimeout(page.redraw, 1000);
-  return ["trouble", `Leave the plug in for ${some(left, "more second")}`, MOTOR];
+  return ["trouble", "Leave the plug in for a little longer",
+    [h("span", { "aria-hidden": "true" }, `${some(left, "more second")}. `), MOTOR]]; // or a screen reader says each one
 }
