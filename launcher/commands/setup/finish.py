@@ -25,7 +25,10 @@ class Finish:
     def __init__(self, prompter: Prompter, *, rehearsal: bool = False) -> None:
         self._prompter = prompter
         self._rehearsal = rehearsal
-        self._boot_files = {boot_config.PATH: ""} if rehearsal else boot_config.files()
+        try:
+            self._boot_files = {boot_config.PATH: ""} if rehearsal else boot_config.files()
+        except OSError:  # only root may read them, so their lines can't be offered
+            self._boot_files = {}
 
     @property
     def lacks_shutdown_line(self) -> bool:
