@@ -19,7 +19,7 @@ lock: | $(BIN)/pip
 	$(BIN)/python scripts/lock.py
 
 install:
-	scripts/install $(if $(TABLE),--table) $(if $(SOUND),--sound)
+	scripts/install $(if $(TABLE),--table) $(if $(HOTSPOT),--hotspot) $(if $(SOUND),--sound)
 
 uninstall:
 	scripts/install --uninstall

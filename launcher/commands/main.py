@@ -50,6 +50,7 @@ COMMANDS = {
     "play": Command("play the card game in the terminal"),
     "sounds": Command("play the launcher's sounds on a speaker", needs_unix=True),
     "table": Command("serve the page for a game with real cards", needs_unix=True),
+    "wifi": Command("work the Wi-Fi for the page; its service runs this", needs_unix=True),
 }
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from launcher import __version__
 from launcher.client import Launcher, LauncherError, Status
-from launcher.commands.doctor import link_checks, pin_checks, sound_checks, system_checks
+from launcher.commands.doctor import link_checks, pin_checks, sound_checks, system_checks, wifi_checks
 from launcher.commands.doctor.findings import SEE_THE_DOCS, Finding, hidden_device
 from launcher.commands.shared import service
 from launcher.config import Config
@@ -70,6 +70,7 @@ def examine(
     yield from daemon
     yield from sound_checks.sound(config, for_service=for_service and not sim)
     if not sim:
+        yield from wifi_checks.wifi()
         yield system_checks.power()
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from launcher.commands.doctor.findings import Finding
 from launcher.commands.install import sandbox
 from launcher.commands.shared import service
-from launcher.commands.shared.service import SOUNDS_UNIT, TABLE_UNIT, UNIT
+from launcher.commands.shared.service import SOUNDS_UNIT, TABLE_UNIT, UNIT, WIFI_UNIT
 from launcher.config import Config
 from launcher.config.paths import SYSTEM_CONFIG, user_config
 
@@ -29,6 +29,8 @@ def services(config: Config | None) -> Iterator[Finding]:
         yield _unit("table", TABLE_UNIT)
     if service.installed(SOUNDS_UNIT):
         yield _unit("sound unit", SOUNDS_UNIT)
+    if service.installed(WIFI_UNIT):
+        yield _unit("hotspot", WIFI_UNIT)
     if config is None:
         return
     if cause := sandbox.out_of_reach(SYSTEM_CONFIG):

@@ -10,12 +10,14 @@ from pathlib import Path
 from launcher import config as configs
 from launcher.commands.install import installer, sandbox
 from launcher.commands.install.installer import Installer, InstallStep
-from launcher.commands.shared.service import SOUNDS_UNIT, TABLE_UNIT, UNIT
+from launcher.commands.shared import hotspot_needs
+from launcher.commands.shared.service import SOUNDS_UNIT, TABLE_UNIT, UNIT, WIFI_UNIT
 from launcher.common.errors import CurableError, UsageError
 from launcher.config.paths import SYSTEM_CONFIG, SYSTEM_STATE, TABLE_STATE
 from launcher.config.reader import from_document
 from launcher.config.toml_file import read_text
 from launcher.table import invite
+from launcher.wifi import hotspot
 
 FROM_CLONE = "In the clone, run: make install"
 
@@ -26,6 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--root", type=_folder, default="/", metavar="DIR", help="only write the files, under this folder"
     )
     parser.add_argument("--table", action="store_true", help="also serve the table page on the home network")
+    parser.add_argument(
+        "--hotspot", action="store_true", help="also the page, and a Wi-Fi of its own when it finds no other"
+    )
     parser.add_argument("--sound", action="store_true", help="also play the sounds on a speaker")
     parser.add_argument(
         "--boot-config", action="store_true", help="also put the lines for the config's pins in config.txt"
@@ -48,9 +53,9 @@ def _folder(text: str) -> Path:
 
 def run(args: argparse.Namespace) -> int:
     args.boot_config |= args.shutdown_button is not None
-    if args.uninstall and (args.table or args.sound or args.boot_config):
+    if args.uninstall and (args.table or args.hotspot or args.sound or args.boot_config):
         raise UsageError(
-            "--uninstall removes every service. Give it without --table, --sound or --boot-config."
+            "--uninstall removes every service. Give it without --table, --hotspot, --sound or --boot-config."
         )
     system = Installer(args.root)
     umask = os.umask(0o022)
@@ -68,9 +73,21 @@ def run(args: argparse.Namespace) -> int:
 
 def _install(system: Installer, args: argparse.Namespace) -> None:
     program, user = installer.own_program(), _sudo_user() if system.is_this_system else None
-    asked = {UNIT: True, TABLE_UNIT: args.table, SOUNDS_UNIT: args.sound}
+    asked = {
+        UNIT: True,
+        TABLE_UNIT: args.table or args.hotspot,
+        SOUNDS_UNIT: args.sound,
+        WIFI_UNIT: args.hotspot,
+    }
     wanted = [unit for unit in asked if asked[unit] or system.wants(unit)]
     _check_needs(program, wanted, for_real=system.is_this_system and not args.dry_run)
+    if (
+        args.hotspot
+        and system.is_this_system
+        and not args.dry_run
+        and (lack := hotspot_needs.missing_programs())
+    ):
+        raise lack
     config = _first_config(system, args.config, user)
     newcomer = user.pw_name if user and installer.outside_gpio(user.pw_name) else None
     boot_steps = list(system.edit_boot_config(args.shutdown_button)) if args.boot_config else []
@@ -89,6 +106,9 @@ def _install(system: Installer, args: argparse.Namespace) -> None:
         print(
             f"{UNIT} {'is running' if system.systemd_runs else 'starts at the next boot'}. Next: launcher doctor"
         )
+    if WIFI_UNIT in wanted:
+        print(f"\nWhere it finds no network that it knows, it makes the Wi-Fi {system.own_wifi().name!r}.")
+        print(f"Print {system.at(installer.TABLE_CODE)} and keep it with the launcher: it has the password.")
     if TABLE_UNIT in wanted:
         _show_invitation(system)
 
@@ -122,7 +142,7 @@ def _uninstall(system: Installer, args: argparse.Namespace) -> None:
     if not steps:
         print("The service is not installed: there is nothing to remove.")
     elif _carry_out(steps, system, args):
-        kept = (SYSTEM_CONFIG.parent, SYSTEM_STATE, TABLE_STATE)
+        kept = (SYSTEM_CONFIG.parent, SYSTEM_STATE, TABLE_STATE, hotspot.FOLDER)
         there = [str(path) for path in map(system.at, kept) if path.exists()]
         print(f"Uninstalled. Kept: {', '.join([*there, 'the users that ran the services'])}.")
         if system.has_deb:

@@ -17,29 +17,44 @@ from launcher import config as configs
 from launcher.commands.install import boot_config
 from launcher.commands.install.sandbox import out_of_reach
 from launcher.commands.shared.pin_functions import use_of
-from launcher.commands.shared.service import AT_BOOT, PACKAGE_UNITS, SOUNDS_UNIT, TABLE_UNIT, UNIT, UNITS
+from launcher.commands.shared.service import (
+    AT_BOOT,
+    PACKAGE_UNITS,
+    SOUNDS_UNIT,
+    TABLE_UNIT,
+    UNIT,
+    UNITS,
+    WIFI_UNIT,
+)
 from launcher.commands.shared.wiring import SHUTDOWN_PIN
 from launcher.common.errors import CurableError
 from launcher.common.files import write_atomically
 from launcher.config.paths import SYSTEM_CONFIG, TABLE_STATE
+from launcher.wifi import hotspot
 
 PACKAGE = Path(__file__).parents[2]
 USUAL_PROGRAM = "/opt/card-launcher/bin/launcher"
 SERVICES = (UNIT, TABLE_UNIT, SOUNDS_UNIT)
-LOG_UNIT = "launcher-log.socket"
+LOG_UNIT = "launcher-log.service"
 CONFIG_WATCH = "launcher-config.path"
 # The other files of systemd/, and where each goes below /etc. The .deb has them below /usr.
 SHIPPED = {
     "launcher.sysusers": "sysusers.d/launcher.conf",
     "launcher.tmpfiles": "tmpfiles.d/launcher.conf",
-    "launcher.journald": "systemd/journald.conf.d/60-launcher.conf",
     "launcher.polkit": "polkit-1/rules.d/60-launcher.rules",
     "60-launcher.rules": "udev/rules.d/60-launcher.rules",
     LOG_UNIT: f"systemd/system/{LOG_UNIT}",
-    "launcher-log@.service": "systemd/system/launcher-log@.service",
+    WIFI_UNIT: f"systemd/system/{WIFI_UNIT}",
     CONFIG_WATCH: f"systemd/system/{CONFIG_WATCH}",
     "launcher-config.service": "systemd/system/launcher-config.service",
 }
+# What 0.2.0 put below /etc. The first kept the whole system's log on the card.
+RETIRED = (
+    "systemd/journald.conf.d/60-launcher.conf",
+    "systemd/system/launcher-log.socket",
+    "systemd/system/launcher-log@.service",
+)
+POWER_SAVING = Path("/etc/NetworkManager/conf.d/60-launcher.conf")
 TABLE_CODE = SYSTEM_CONFIG.with_name("table-code.svg")
 SYSTEMD_RUNS = Path("/run/systemd/system")  # sd_booted(3)
 
@@ -119,7 +134,8 @@ class Installer:
         if not self.configured:
             yield from self._write(SYSTEM_CONFIG, config, 0o660)
         if TABLE_UNIT in wanted:
-            yield InstallStep(f"write {self.at(TABLE_CODE)}", self._save_code)
+            yield from self._write(POWER_SAVING, shipped("launcher.networkmanager"))
+            yield InstallStep(f"write {self.at(TABLE_CODE)}", partial(self._save_code, WIFI_UNIT in wanted))
         for unit in wanted:
             if not self.wants(unit):
                 link, folder = self.at(UNITS / AT_BOOT / unit), PACKAGE_UNITS if self.has_deb else UNITS
@@ -133,9 +149,8 @@ class Installer:
             if not self.has_deb:
                 yield _run("udevadm", "control", "--reload")
                 yield _run("udevadm", "trigger", "--settle", "--subsystem-match=gpio")
-                yield _run("systemctl", "restart", "systemd-journald")
-                yield _run("journalctl", "--flush")
             yield _run("systemctl", "daemon-reload")
+            yield _run("systemctl", "try-restart", WIFI_UNIT)  # which the page may have started
             yield _run("systemctl", "restart", *wanted)
 
     def edit_boot_config(self, shutdown_button: bool | None) -> Iterator[InstallStep]:
@@ -159,26 +174,34 @@ class Installer:
     def uninstall(self) -> Iterator[InstallStep]:
         """The users stay, as the journal and the match are theirs."""
         folder = PACKAGE_UNITS if self.has_deb else UNITS
-        units = [unit for unit in (*SERVICES, LOG_UNIT, CONFIG_WATCH) if self.at(folder / unit).exists()]
+        units = [
+            unit for unit in (*SERVICES, WIFI_UNIT, LOG_UNIT, CONFIG_WATCH) if self.at(folder / unit).exists()
+        ]
         if self.systemd_runs and units:
             yield _run("systemctl", "stop", *units)
-        paths = [UNITS / AT_BOOT / unit for unit in SERVICES]
+        paths = [POWER_SAVING, *(UNITS / AT_BOOT / unit for unit in (*SERVICES, WIFI_UNIT))]
         if not self.has_deb:
             paths += [UNITS / unit for unit in SERVICES] + [Path("/etc", place) for place in SHIPPED.values()]
-        for path in map(self.at, paths):
-            if os.path.lexists(path):
-                yield InstallStep(f"remove {path}", path.unlink)
+        yield from self._remove(paths)
         if self.systemd_runs and units:
             yield _run("systemctl", "daemon-reload")
 
     def _copy_files(self, program: Path, wanted: list[str]) -> Iterator[InstallStep]:
         command = str(program).replace("%", "%%")
         command = f'"{command}"' if " " in command else command
+        if self.systemd_runs and self.at(UNITS / "launcher-log.socket").exists():
+            yield _run("systemctl", "stop", "launcher-log.socket")
+        yield from self._remove([Path("/etc", place) for place in RETIRED])
         for name, place in SHIPPED.items():
             yield from self._write(Path("/etc", place), shipped(name).replace(USUAL_PROGRAM, command))
         for unit in SERVICES:
             if unit in wanted or self.at(UNITS / unit).exists():
                 yield from self._write(UNITS / unit, shipped(unit).replace(USUAL_PROGRAM, command))
+
+    def _remove(self, places: list[Path]) -> Iterator[InstallStep]:
+        for path in map(self.at, places):
+            if os.path.lexists(path):
+                yield InstallStep(f"remove {path}", path.unlink)
 
     def _write(self, place: Path, text: str, mode: int = 0o644) -> Iterator[InstallStep]:
         path = self.at(place)
@@ -193,10 +216,17 @@ class Installer:
         # systemd hands the folder over to the unit's user when it starts.
         return invite.token(self.at(TABLE_STATE))
 
-    def _save_code(self) -> None:
+    def own_wifi(self) -> hotspot.Hotspot:
+        return hotspot.load_or_make(self.at(hotspot.FOLDER))
+
+    def _save_code(self, with_hotspot: bool) -> None:
+        from launcher.commands.install import hotspot_sheet
         from launcher.table import invite
 
-        invite.write_printable(self.at(TABLE_CODE), self.table_token())
+        if with_hotspot:
+            _replace(self.at(TABLE_CODE), hotspot_sheet.draw(self.own_wifi(), self.table_token()), 0o600)
+        else:
+            invite.write_printable(self.at(TABLE_CODE), self.table_token())
 
 
 def _replace(path: Path, text: str, mode: int) -> None:

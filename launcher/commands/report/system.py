@@ -13,6 +13,7 @@ from launcher.commands.shared import service
 from launcher.protocol.render import Fields
 
 BOARD = Path("/proc/device-tree/model")
+LOG = Path("/var/log/launcher/log")  # launcher-log.service writes it
 LOG_LINES = 500
 COMMAND_TIMEOUT = 60
 
@@ -45,9 +46,14 @@ def doctor(config: Path | None, *, sim: bool) -> str:
 
 
 def log_tail() -> str:
-    if service.LOG_SOCKET.exists():
-        return service.log_tail()
-    # A unit that the installer did not set up has no such socket.
+    if LOG.parent.exists():
+        try:
+            files = [path for path in (LOG.with_suffix(".old"), LOG) if path.exists()]
+            lines = [line for path in files for line in path.read_bytes().splitlines(keepends=True)]
+        except OSError as problem:
+            return f"Can't read {LOG}: {problem.strerror}. Group gpio can.\n"
+        return b"".join(lines[-LOG_LINES:]).decode(errors="replace")
+    # A unit that the installer did not set up has no such file.
     words = ["--unit", service.UNIT, "--lines", str(LOG_LINES), "--output", "short-iso-precise"]
     return _output(["journalctl", *words, "--no-hostname", "--no-pager"])
 

@@ -1,7 +1,6 @@
-"""The installed service, as the bench commands see it: its config, its state, its log, and pausing it."""
+"""The installed service, as the bench commands see it: its config, its state, and pausing it."""
 
 import os
-import socket
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -16,11 +15,10 @@ from launcher.daemon.pins import PinError
 UNIT = "launcher.service"
 TABLE_UNIT = "launcher-table.service"
 SOUNDS_UNIT = "launcher-sounds.service"
+WIFI_UNIT = "launcher-wifi.service"  # the hotspot is on while this starts at boot
 UNITS = Path("/etc/systemd/system")
 PACKAGE_UNITS = Path("/usr/lib/systemd/system")
 AT_BOOT = "multi-user.target.wants"
-LOG_SOCKET = Path("/run/launcher-log.sock")
-LOG_TIMEOUT = 60
 # One that is failing and restarting takes the pins again every few seconds.
 RUNNING = ("active", "activating", "reloading")
 
@@ -31,6 +29,8 @@ class ServiceError(PinError):
 
 def installed(unit: str = UNIT) -> bool:
     """The package brings every unit, so there the page and the sounds count once they are switched on."""
+    if unit == WIFI_UNIT:  # the page uses it too, with no hotspot
+        return (UNITS / AT_BOOT / unit).exists()
     places = [UNITS, PACKAGE_UNITS if unit == UNIT else UNITS / AT_BOOT]
     return any((place / unit).exists() for place in places)
 
@@ -63,18 +63,6 @@ def properties(unit: str = UNIT) -> dict[str, str]:
 
 def running(unit: str = UNIT) -> bool:
     return properties(unit).get("ActiveState") in RUNNING
-
-
-def log_tail() -> str:
-    """The services' last log lines, or why there are none. Group gpio may read them, and so may the page."""
-    try:
-        with socket.socket(socket.AF_UNIX) as link:
-            link.settimeout(LOG_TIMEOUT)
-            link.connect(str(LOG_SOCKET))
-            with link.makefile(encoding="utf-8", errors="replace") as lines:
-                return lines.read()
-    except OSError as problem:
-        return f"Can't read the services' log from {LOG_SOCKET}: {problem.strerror or problem}.\n"
 
 
 @contextmanager

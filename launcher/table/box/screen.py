@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from dataclasses import asdict
 
 from aiohttp import WSCloseCode, WSMsgType, web
@@ -19,6 +20,7 @@ from launcher.table.box.power import Power
 from launcher.table.box.sound_routes import SoundRoutes
 from launcher.table.box.speaker import Speaker
 from launcher.table.box.trial_throw import TrialThrow
+from launcher.table.box.wifi import Wifi
 from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
 
@@ -27,7 +29,7 @@ CLOSED_BY_A_PERSON = (WSCloseCode.OK, WSCloseCode.GOING_AWAY)  # the sheet, or t
 
 
 class LauncherScreen:
-    def __init__(self, table: Table, computer: Computer) -> None:
+    def __init__(self, table: Table, computer: Computer, token: Callable[[], str | None]) -> None:
         self._table, self._computer = table, computer
         self._power, self._lamps = Power(table, computer), Lamps(table)
         self._trial = TrialThrow(table, self._lamps)
@@ -36,6 +38,7 @@ class LauncherScreen:
         self._parts: list[Part] = [
             SoundRoutes(table),
             Speaker(table, computer),
+            Wifi(table, token),
         ]
         self.app = web.Application(middlewares=[_refusals_in_words])
         self.app.on_shutdown.append(self._hang_up)

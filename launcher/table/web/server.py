@@ -106,7 +106,7 @@ async def serving(table: Table, access: Access, port: int, computer: Computer) -
     """Run the table for the length of the block, and yield the port. Raises OSError if it can't listen."""
     logger = logging.getLogger(__name__)
     logger.addFilter(_is_our_fault)
-    screen, joining = LauncherScreen(table, computer), Joining(table, access, computer)
+    screen, joining = LauncherScreen(table, computer, lambda: access.token), Joining(table, access, computer)
     runner = web.AppRunner(
         WebApp(table, access, screen, joining).app,
         logger=logger,

@@ -6,6 +6,7 @@ import stat
 import subprocess
 from pathlib import Path
 from unittest.mock import patch
+from xml.etree import ElementTree
 
 import pytest
 import segno
@@ -14,6 +15,7 @@ from launcher.commands.install import installer
 from launcher.commands.main import main
 from launcher.config import ConfigError, reader
 from launcher.table import invite
+from launcher.wifi import hotspot
 
 UNITS = "etc/systemd/system"
 
@@ -35,16 +37,21 @@ def files(root):
     }
 
 
+def at_boot(root):
+    return {link.name for link in (root / UNITS / "multi-user.target.wants").iterdir()}
+
+
 def run(*command):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
     return done.returncode, done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("name", [*installer.SERVICES, "launcher-log@.service", "launcher-config.service"])
+@pytest.mark.parametrize(
+    "name", [name for name in (*installer.SERVICES, *installer.SHIPPED) if ".service" in name]
+)
 def test_systemd_verifies_the_unit_and_rates_its_exposure(root, name):
     install(root, "--table", "--sound")
     unit = root / UNITS / name
-    unit = unit.rename(unit.with_name(name.replace("@", "@1")))  # a template is rated by an instance
     status, said = run("systemd-analyze", "verify", unit)
     assert (status, [line for line in said.splitlines() if "launcher" in line]) == (0, [])
     _, said = run("systemd-analyze", "security", "--offline=true", unit)
@@ -71,7 +78,11 @@ def test_the_daemon_gets_the_processor_before_the_sounds_and_the_page():
 
 def test_every_file_of_the_systemd_folder_is_installed():
     folder = Path(__file__).parents[3] / "systemd"
-    assert {path.name for path in folder.iterdir()} == {*installer.SHIPPED, *installer.SERVICES}
+    assert {path.name for path in folder.iterdir()} == {
+        *installer.SHIPPED,
+        *installer.SERVICES,
+        "launcher.networkmanager",
+    }
 
 
 def test_beside_the_package_it_only_switches_the_packages_units_on_and_off(root):
@@ -171,6 +182,38 @@ def test_the_printed_code_holds_the_tables_token_and_outlasts_an_upgrade(root):
     install(root)
     assert f"?token={token}" in (root / "etc/launcher/table-code.svg").read_text()
     assert "--listen 0.0.0.0:8080" in (root / UNITS / "launcher-table.service").read_text()
+
+
+def test_the_hotspot_brings_the_page_and_one_sheet_that_outlasts_an_upgrade(root, capsys):
+    assert install(root, "--hotspot") == 0
+    own, sheet = hotspot.load_or_make(root / "var/lib/launcher-wifi"), root / "etc/launcher/table-code.svg"
+    token = invite.token(root / "var/lib/launcher-table")
+    install(root)
+    assert {"launcher-table.service", "launcher-wifi.service"} <= at_boot(root)
+    for content in (f"WIFI:T:WPA;S:{own.name};P:{own.password};;", f"http://10.42.0.1:8080/?token={token}"):
+        assert invite.code_svg(content) in sheet.read_text()
+    words = " ".join(ElementTree.parse(sheet).getroot().itertext())
+    assert all(text in words for text in (own.name, own.password, "stay connected"))
+    assert own.password not in capsys.readouterr().out
+    holders = [path for path in root.rglob("*") if path.is_file() and own.password in path.read_text()]
+    assert [stat.S_IMODE(path.stat().st_mode) for path in holders] == [0o600, 0o600]
+
+
+def test_an_upgrade_never_switches_the_hotspot_on_and_stops_keeping_the_systems_log(root):
+    (old := root / "etc/systemd/journald.conf.d/60-launcher.conf").parent.mkdir(parents=True)
+    old.write_text("[Journal]\nStorage=persistent\n")
+    install(root, "--table")
+    install(root)
+    assert at_boot(root) == {"launcher.service", "launcher-table.service"}
+    assert not (root / "var/lib/launcher-wifi").exists()
+    assert not old.exists()
+
+
+def test_the_radio_saves_no_power_only_where_the_page_is_served(root):
+    install(root)
+    assert not (root / "etc/NetworkManager").exists()
+    install(root, "--table")
+    assert "wifi.powersave=2" in (root / "etc/NetworkManager/conf.d/60-launcher.conf").read_text()
 
 
 def test_an_uninstall_keeps_only_what_is_the_users(root):

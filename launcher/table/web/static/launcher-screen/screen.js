@@ -13,6 +13,7 @@ import { openSounds } from "./sounds.js";
 import { noSpeaker } from "./speaker.js";
 import { openSwitchOff, switchOffInstruction } from "./switch-off.js";
 import { beginTestThrow, testThrowInstruction } from "./test-throw.js";
+import { openWifi } from "./wifi.js";
 
 const REMEDIES = {
   lamps: ["Lamps", openLamps],
@@ -30,6 +31,7 @@ const DOORS = [
   { id: "test-throw", title: "Test throw", action: () => beginTestThrow(), note: () => "waits for a press" },
   { id: "lamps", title: "Lamps", action: () => openLamps(), note: () => "button, lid, beam" },
   { id: "sounds", title: "Our sounds", action: () => openSounds() },
+  { id: "wifi", title: "Wi-Fi", action: () => openWifi() },
   { id: "report", title: "Report", action: () => openReport() },
 ];
 const SUPPLY = { good: "good", was_low: "good now", low: "too weak", unknown: "can't be measured here" };
