@@ -24,10 +24,13 @@ class Part:
     boots: list  # each with its stages: a list of checks in a module of the guest's
     debian: str = "trixie"
     cpu: str = "qemu64"
+    radios: int = 1  # the box's, with no network in reach; with three, a router's and a phone's too
 
 
 BUILT = [Root.join_gpio, Root.make_deb]
 INSTALLED = [*BUILT, Root.install_deb]
+RELEASED = [*BUILT, Root.add_release, Root.install_released_deb]
+RELEASED_AS_CLONE = [Root.make_deb, Root.add_release, Root.install_released_clone]
 GUESTS = {
     "walk": Part(BUILT, [["walk.software"], ["walk.first_cards"], ["walk.first_game"]]),
     "service": Part(INSTALLED, [["service.CHECKS"]]),
@@ -36,9 +39,17 @@ GUESTS = {
         INSTALLED,
         [["power_cuts.play"], *[BETWEEN_CUTS] * (CUTS - 1), ["power_cuts.recover", "power_cuts.sum_up"]],
     ),
-    "upgrade": Part([*BUILT, Root.make_newer_deb, Root.install_release], [["upgrade.with_the_package"]]),
+    "wifi": Part(
+        [*INSTALLED, Root.switch_on_hotspot], [["wifi.first_visit"], ["wifi.after_the_cut"]], radios=3
+    ),
+    # A first boot has chores of its own, so the one after it is timed.
+    "start": Part(
+        RELEASED, [["start.settle"], ["start.the_release"], ["start.settle"], ["start.THIS_VERSION"]]
+    ),
+    "upgrade": Part([*RELEASED, Root.make_newer_deb], [["upgrade.with_the_package"]]),
+    "takeover": Part([Root.join_gpio, *RELEASED_AS_CLONE], [["upgrade.from_a_clone_to_the_package"]]),
     # lgpio's wheel uses instructions that the plain processor lacks.
-    "clone": Part([Root.make_deb, Root.install_release], [["upgrade.with_a_clone"]], "bookworm", cpu="max"),
+    "clone": Part(RELEASED_AS_CLONE, [["upgrade.with_a_clone"]], "bookworm", cpu="max"),
 }
 PARTS = [*GUESTS, *chroots.ARCHITECTURES]
 
@@ -52,7 +63,8 @@ def run_guest(part, cache, folder, only):
     print(f"Booting. The guest's console goes to {console_log(cache, folder)}.", flush=True)
     results = []
     for stages in part.boots:
-        results.append(boot(cache, folder, stages, only, systemd=stages != BETWEEN_CUTS, cpu=part.cpu))
+        machine = {"systemd": stages != BETWEEN_CUTS, "cpu": part.cpu, "radios": part.radios}
+        results.append(boot(cache, folder, stages, only, **machine))
         if results[-1] is None:
             break
     return all(results)

@@ -16,10 +16,11 @@ def console_log(cache, folder):
     return cache / f"{folder.name}.log"
 
 
-def start(cache, folder, *, systemd, cpu):
+def start(cache, folder, *, systemd, cpu, radios):
     kernel_line = "root=/dev/vda rw console=ttyS0 panic=-1 quiet "
+    kernel_line += f"mac80211_hwsim.radios={radios} "
     if systemd:
-        kernel_line += "systemd.wants=chip.service systemd.wants=checks.service"
+        kernel_line += "systemd.wants=chip.service systemd.wants=radios.service systemd.wants=checks.service"
     else:
         kernel_line += "init=/usr/bin/python3 -- /checks/stages.py"
     options = [
@@ -62,12 +63,12 @@ def follow(guest, report):
             time.sleep(0.05)
 
 
-def boot(cache, folder, stages, only, *, systemd, cpu):
+def boot(cache, folder, stages, only, **machine):
     """Run these stages in one boot. Return whether all passed, or None if the next boot can't follow."""
     (share := folder / "share").mkdir(exist_ok=True)
     (share / "plan.json").write_text(json.dumps({"stages": stages, "only": only}))
     (share / "report").write_text("")
-    guest = start(cache, folder, systemd=systemd, cpu=cpu)
+    guest = start(cache, folder, **machine)
     try:
         report = follow(guest, share / "report")
     finally:

@@ -13,8 +13,11 @@ from tests.kernel.guest import CLONE, NEWER_DEB, PASSWORD, RELEASED_CLONE, SETTI
 
 HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[1]
-RELEASE = "f08c991"  # the last that had only `make install`
+RELEASE = "6b3410c"
 BASE = "systemd systemd-sysv udev dbus polkitd sudo login passwd make python3-venv alsa-utils ffmpeg"
+# The first row is in Raspberry Pi OS too. The second is for the router and the phone.
+WIFI = """network-manager wpasupplicant dnsmasq-base iw wireless-regdb iproute2
+hostapd busybox"""
 DEPENDS = [need.split()[0] for need in libraries.depends()]
 FILES = {
     "etc/hostname": "cards\n",
@@ -29,9 +32,16 @@ FILES = {
         "[Unit]\nAfter=multi-user.target\n"
         "[Service]\nExecStart=/usr/bin/python3 /checks/stages.py\nStandardOutput=append:/share/report\n"
     ),
+    # A Pi's chip is there from the start.
     "etc/systemd/system/chip.service": (
-        "[Unit]\nBefore=launcher.service checks.service\n[Service]\nType=oneshot\nExecStart=sh /checks/chip.sh\n"
-        "ExecStart=udevadm settle\n"  # a Pi's chip is there from the start, and this one is new to udev
+        "[Unit]\nDefaultDependencies=no\nRequiresMountsFor=/sys/kernel/config\n"
+        "Before=systemd-tmpfiles-setup-dev-early.service systemd-tmpfiles-setup-dev.service\n"
+        "Before=systemd-udev-trigger.service\n"
+        "[Service]\nType=oneshot\nRemainAfterExit=yes\nExecStart=sh /checks/chip.sh\n"
+    ),
+    "etc/systemd/system/radios.service": (
+        "[Unit]\nBefore=NetworkManager.service checks.service\nConditionPathExists=/sys/class/ieee80211/phy2\n"
+        "[Service]\nType=oneshot\nRemainAfterExit=yes\nExecStart=sh /checks/radios.sh\n"
     ),
 }
 
@@ -69,7 +79,7 @@ class Root:
 
     def __init__(self, cache, release, folder):
         self.path = folder
-        packages = BASE.split() + DEPENDS * (release == "trixie")
+        packages = BASE.split() + (DEPENDS + WIFI.split()) * (release == "trixie")
         run("cp", "--archive", debian(cache / f"root-{release}", release, packages), folder)
         for name, text in FILES.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -79,6 +89,7 @@ class Root:
         # First-boot chores and timers would only take the emulator's time.
         self.sh(
             "systemd-machine-id-setup; systemctl mask timers.target getty.target ldconfig systemd-hwdb-update"
+            " hostapd"
         )
         self._add_checkout()
         self._add_wheels(cache)
@@ -117,10 +128,13 @@ class Root:
     def make_deb(self):
         self.sh(f"make -C {CLONE} deb", "maker")
 
-    def install_deb(self):
-        self.sh(f"apt-get install --yes {CLONE}/dist/*.deb")
+    def install_deb(self, clone=CLONE):
+        self.sh(f"apt-get install --yes {clone}/dist/*.deb")
         self.at("/etc/launcher/config.toml").write_text(SETTINGS)
         self.sh("launcher install --table --sound")
+
+    def switch_on_hotspot(self):
+        self.sh("launcher install --hotspot")
 
     def make_newer_deb(self):
         """As version 99, and with one more module."""
@@ -134,10 +148,16 @@ class Root:
             dpkg-deb -z1 --build /tmp/newer {NEWER_DEB}
         """)
 
-    def install_release(self):
+    def add_release(self):
         self.at(RELEASED_CLONE).mkdir()
         run("git", "archive", f"--output={self.at('release.tar')}", RELEASE, cwd=CHECKOUT)
         self.sh(f"tar -xf /release.tar -C {RELEASED_CLONE} && chown -R maker: {RELEASED_CLONE}")
+
+    def install_released_deb(self):
+        self.sh(f"make -C {RELEASED_CLONE} deb", "maker")
+        self.install_deb(RELEASED_CLONE)
+
+    def install_released_clone(self):
         self.sh(f"SUDO_USER=maker make -C {RELEASED_CLONE} install TABLE=1 SOUND=1")
         self.at("/etc/launcher/config.toml").write_text(SETTINGS)
 

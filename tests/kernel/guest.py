@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -54,6 +55,15 @@ def sh(command, user="root", status=0):
     return done.stdout.strip()
 
 
+def as_service(name, command, status=0):
+    """With the user, the groups and the view of the files that this running service has."""
+    pid = unit("MainPID", name)
+    ids = dict(re.findall(r"(\w+):\t(.*)", Path(f"/proc/{pid}/status").read_text()))
+    user = f"--reuid={ids['Uid'].split()[0]} --regid={ids['Gid'].split()[0]}"
+    groups = ",".join(ids["Groups"].split())
+    return sh(f"nsenter --target {pid} --mount setpriv {user} --groups={groups} {command}", status=status)
+
+
 def eventually(condition, seconds=60, every=0.05):
     ends = time.monotonic() + seconds
     while not (result := condition()):
@@ -63,7 +73,7 @@ def eventually(condition, seconds=60, every=0.05):
 
 
 def unit(key, name="launcher"):
-    command = ["systemctl", "show", name, "--value", f"--property={key}"]
+    command = ["systemctl", "show", *name.split(), "--value", f"--property={key}"]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from urllib.error import HTTPError, URLError
 from urllib.request import HTTPCookieProcessor, Request, build_opener
@@ -18,21 +18,28 @@ def printed_token():
 
 
 class Phone:
-    def __init__(self, token=None):
-        self.open = build_opener(HTTPCookieProcessor()).open
+    def __init__(self, token=None, page=PAGE, through=nullcontext):
+        self.page, self.through, self.opener = page, through, build_opener(HTTPCookieProcessor())
 
         def joined():
             with suppress(URLError, ConnectionError):
-                return self.open(f"{PAGE}/?token={token or printed_token()}")
+                return self.open(f"{page}/?token={token or printed_token()}")
 
         eventually(joined, every=0.5)
 
+    def open(self, request):
+        with self.through():
+            return self.opener.open(request, timeout=300)
+
+    def get(self, path):
+        return json.load(self.open(f"{self.page}/{path}"))
+
     def state(self):
-        return json.load(self.open(f"{PAGE}/state"))
+        return self.get("state")
 
     def post(self, path, data):
         try:
-            return self.open(Request(f"{PAGE}/{path}", data, {"Origin": PAGE}))
+            return self.open(Request(f"{self.page}/{path}", data, {"Origin": self.page}))
         except HTTPError as refusal:
             refusal.add_note(refusal.read().decode())
             raise
@@ -53,7 +60,7 @@ class Phone:
         before = self.state()["match"]["scores"]
         winner = before.index(min(before))
         self.tap("went_out", player=winner)
-        self.tap("type_total", player=(winner + 1) % len(PLAYERS), points=1)
+        self.tap("type_points", player=(winner + 1) % len(PLAYERS), points=1, was=0)
         self.tap("score")
         scores = self.state()["match"]["scores"]
         assert sum(scores) > sum(before), (before, scores)

@@ -13,7 +13,7 @@ from operator import mul
 from pathlib import Path
 from urllib.error import HTTPError
 
-from guest import CONFIG, SERVICES, cgroup, daemon, eventually, goes_off, sh, unit
+from guest import CONFIG, SERVICES, as_service, cgroup, daemon, eventually, goes_off, sh, unit
 from phone import Phone, printed_token
 from wiring import deal_exactly, wired
 
@@ -28,15 +28,6 @@ def check(function):
     return function
 
 
-def as_service(name, command, status=0):
-    """With the user, the groups and the view of the files that this running service has."""
-    pid = unit("MainPID", name)
-    ids = dict(re.findall(r"(\w+):\t(.*)", Path(f"/proc/{pid}/status").read_text()))
-    user = f"--reuid={ids['Uid'].split()[0]} --regid={ids['Gid'].split()[0]}"
-    groups = ",".join(ids["Groups"].split())
-    return sh(f"nsenter --target {pid} --mount setpriv {user} --groups={groups} {command}", status=status)
-
-
 def allowed(name, actions):
     """Which of these polkit grants to the running service."""
     ask = ["pkcheck", "--process", unit("MainPID", name), "--action-id"]
@@ -49,7 +40,7 @@ def allowed(name, actions):
 def each_unit_is_hardened_and_has_its_share_of_the_processor():
     daemon()
     ratings = []
-    for name in (*SERVICES, "launcher-log@1", "launcher-config"):
+    for name in (*SERVICES, "launcher-log", "launcher-config", "launcher-wifi"):
         ratings.append(
             float(re.search(r"level for \S+: ([\d.]+)", sh(f"systemd-analyze security {name}"))[1])
         )
@@ -116,8 +107,7 @@ def the_page_sees_the_settings_and_no_mqtt_password_also_one_that_comes_later():
 
 @check
 def group_gpio_gets_our_log_and_no_other():
-    read = """python3 -c 'import socket; s = socket.socket(socket.AF_UNIX)
-s.connect("/run/launcher-log.sock"); print(s.makefile().read())'"""
+    read = "cat /var/log/launcher/log"
     sh("systemd-cat echo somebody elses secret")
     for log in (as_service("launcher-table", read), sh(read, "maker")):
         assert "The table is at" in log, log
@@ -132,7 +122,7 @@ def the_page_may_power_off_and_nothing_else_and_the_other_services_may_not():
     granted = allowed("launcher-table", actions)
     # logind's policy adds the right to word the shutdown's notice.
     assert granted == POWER_OFF | {"org.freedesktop.login1.set-wall-message"}, granted
-    for name in ("launcher", "launcher-sounds"):
+    for name in ("launcher", "launcher-sounds", "launcher-wifi", "launcher-log"):
         assert not allowed(name, POWER_OFF)
     for name in SERVICES:
         assert "denied" in as_service(name, "systemctl --no-ask-password stop launcher", None)

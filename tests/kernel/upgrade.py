@@ -1,4 +1,4 @@
-"""Inside the guest: from the last release's `make install` to this version, and on to its removal."""
+"""Inside the guest: from the last release, as a package or a clone, to this version, and on to its removal."""
 
 import hashlib
 import os
@@ -39,7 +39,7 @@ class Family:
         self.scores = phone.score_a_round()
         deal_exactly([2])
         assert [unit("ActiveState", name) for name in SERVICES] == ["active"] * 3
-        assert Path("/var/lib/launcher-table/match.json").owner() == "launcher-table"
+        assert {path.owner() for path in Path("/var/lib/launcher-table").iterdir()} == {"launcher-table"}
 
 
 def apt(request):
@@ -54,14 +54,14 @@ def checksums(*folders):
 
 
 def nothing_runs():
-    helpers = ("launcher-log.socket", "launcher-config.path", "launcher-config.service")
+    helpers = ("launcher-log", "launcher-wifi", "launcher-config.path", "launcher-config.service")
     assert {unit("LoadState", name) for name in (*SERVICES, *helpers)} == {"not-found"}
     assert {unit("ActiveState", name) for name in SERVICES} == {"inactive"}
     assert not listening_ports()
     assert wiring.low
 
 
-def with_the_package():
+def from_a_clone_to_the_package():
     family = Family()
 
     def the_package_takes_over_from_make_install_with_every_file_kept():
@@ -82,6 +82,27 @@ def with_the_package():
         sh(f"make -C {CLONE} uninstall")
         assert not Path("/opt/card-launcher").exists()
         assert [unit("UnitFileState", name) for name in SERVICES] == ["enabled"] * 3
+
+    yield the_package_takes_over_from_make_install_with_every_file_kept
+    yield the_clone_leaves_the_package_alone
+
+
+def with_the_package():
+    family = Family()
+
+    def the_released_package_is_upgraded_with_every_file_kept_and_no_hotspot():
+        before = checksums(*DATA).keys()
+        apt(f"install --reinstall {DEB}")
+        family.plays_on(VERSION)
+        assert before <= checksums(*DATA).keys()
+        assert (unit("ActiveState", "launcher-wifi"), unit("UnitFileState", "launcher-wifi")) == (
+            "active",
+            "disabled",
+        )
+        assert Phone().get("launcher/wifi")["hotspot"] is None
+        assert "The table is at" in Path("/var/log/launcher/log").read_text()
+        assert "Storage=persistent" not in sh("systemd-analyze cat-config systemd/journald.conf")
+        assert not sh("systemctl --failed --no-legend 'launcher*'")
 
     def an_upgrade_restarts_all_three():
         before = {unit("MainPID", name) for name in SERVICES}
@@ -106,13 +127,13 @@ def with_the_package():
         family.plays_on(VERSION)
 
     def a_purge_leaves_nothing():
+        sh("launcher install --hotspot")
         apt("purge card-launcher")
         nothing_runs()
         left = sh("find /etc /usr/share /usr/lib/systemd /usr/local /var -name '*launcher*'")
         assert left == "/etc/systemd/system/launcher.service.d", left  # the family's own
 
-    yield the_package_takes_over_from_make_install_with_every_file_kept
-    yield the_clone_leaves_the_package_alone
+    yield the_released_package_is_upgraded_with_every_file_kept_and_no_hotspot
     yield an_upgrade_restarts_all_three
     yield going_back_leaves_nothing_of_the_newer_one
     yield removing_keeps_the_data_and_installing_again_finds_it

@@ -94,11 +94,9 @@ class Wiring:
 
 def import_installed():
     """Let this Python import this version of the launcher, and its libraries."""
-    if PRIVATE.exists():
-        sys.path.insert(0, str(PRIVATE))
-    else:  # an older one is installed
-        sys.path.insert(0, CLONE)
-        site.addsitedir(next(Path("/opt/card-launcher/lib").glob("*/site-packages")))
+    sys.path[:0] = [CLONE, str(PRIVATE)]  # the installed version may be an older one
+    for folder in Path("/opt/card-launcher/lib").glob("*/site-packages"):
+        site.addsitedir(folder)
 
 
 @cache
