@@ -7,7 +7,7 @@ import subprocess
 
 from launcher.commands.install import boot_config, installer
 from launcher.commands.setup.pin_answers import named
-from launcher.commands.shared import service
+from launcher.commands.shared import hotspot_needs, service
 from launcher.commands.shared.pin_functions import other_functions, use_of
 from launcher.commands.shared.prompter import Prompter
 from launcher.commands.shared.wiring import SHUTDOWN_PIN
@@ -37,7 +37,8 @@ class Finish:
 
     def run(self, config: Config, has_shutdown_button: bool | None = None) -> None:
         """`config` is the service's. The maker is asked about the shutdown button, if that is not known."""
-        flags = [*self._boot_config(config, has_shutdown_button), *self._table(), *self._sounds()]
+        flags = [*self._boot_config(config, has_shutdown_button), *self._table()]
+        flags += [*self._hotspot(with_table="--table" in flags), *self._sounds()]
         if not flags:
             return
         by_hand = f"sudo launcher install {' '.join(flags)}"
@@ -111,6 +112,22 @@ class Finish:
             f"It opens port {PORT} on your network, to phones that have scanned its code."
         )
         return ["--table"] if prompter.offer("Switch on the table page?") else []
+
+    def _hotspot(self, *, with_table: bool) -> list[str]:
+        """It is there for the table page, so a maker who wants no page is not asked."""
+        prompter = self._prompter
+        if not (with_table or (not self._rehearsal and service.installed(service.TABLE_UNIT))):
+            return []
+        if not self._rehearsal:
+            if service.installed(service.WIFI_UNIT):
+                return []
+            if lack := hotspot_needs.missing():
+                prompter.say(f"The launcher can't make its own Wi-Fi yet. {lack}")
+                return []
+        prompter.say(
+            "Away from home, the launcher can make its own Wi-Fi, so that phones still reach the page."
+        )
+        return ["--hotspot"] if prompter.offer("Switch on the launcher's own Wi-Fi?") else []
 
     def _sounds(self) -> list[str]:
         if not self._rehearsal:

@@ -10,7 +10,7 @@ import pytest
 from launcher.commands.install import boot_config
 from launcher.commands.main import main
 from launcher.commands.setup.finish import Finish
-from launcher.commands.shared import pin_functions, service
+from launcher.commands.shared import hotspot_needs, pin_functions, service
 from launcher.commands.shared.prompter import Prompter
 from launcher.common.errors import CurableError
 from launcher.config.reader import from_document
@@ -115,6 +115,7 @@ def answer(tmp_path, monkeypatch):
     for devices in ("DEVICES", "PLATFORM_DEVICES", "I2C_DEVICES"):
         monkeypatch.setattr(pin_functions, devices, tmp_path)
     monkeypatch.setattr("launcher.daemon.pins.chips.DEVICES", tmp_path)
+    monkeypatch.setattr(hotspot_needs, "RADIOS", tmp_path / "radios")
     boot_config.write(boot_config.PATH, STOCK)
 
     def run(typed):
@@ -135,7 +136,7 @@ def test_one_sudo_does_all_that_was_agreed_and_enter_opens_no_port(answer):
 def test_what_is_in_place_is_not_offered_again(answer, capsys):
     boot_config.write(boot_config.PATH, boot_config.edited(STOCK, USUAL, shutdown=True))
     (links := service.UNITS / service.AT_BOOT).mkdir()
-    for unit in (service.TABLE_UNIT, service.SOUNDS_UNIT):
+    for unit in (service.TABLE_UNIT, service.SOUNDS_UNIT, service.WIFI_UNIT):
         (links / unit).touch()
     assert answer("y\ny\ny\n") == capsys.readouterr().out == ""
 
@@ -159,6 +160,17 @@ def test_an_earlier_shutdown_line_that_silences_a_hat_goes_only_if_the_maker_agr
     (tmp_path / "i2c-1").touch()
     assert answer("\nn\nn\n") == ""
     assert answer("y\ny\nn\nn\n") == "install --boot-config --no-shutdown-button\n"
+
+
+def test_its_own_wifi_is_offered_with_the_page_where_it_can_work_and_enter_declines(
+    answer, monkeypatch, capsys
+):
+    assert answer("n\nn\ny\ny\n") == "install --table --sound\n"
+    assert "no Wi-Fi radio" in " ".join(capsys.readouterr().out.split())
+    monkeypatch.setattr(hotspot_needs, "missing", lambda: None)
+    assert answer("n\nn\ny\ny\nn\n") == "install --table --hotspot\n"
+    assert answer("n\nn\ny\n\nn\n") == "install --table\n"
+    assert answer("n\nn\nn\ny\n") == "install --sound\n"
 
 
 def test_a_wrong_password_leaves_the_command_to_run_later(answer, monkeypatch):
