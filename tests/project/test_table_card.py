@@ -1,14 +1,26 @@
-"""The printed card for the table."""
+"""The printed card for the table, and the pictures that the page shares with it."""
 
 from xml.etree import ElementTree
 
 import pytest
 
-from scripts import table_card
+from launcher.protocol import cures
+from scripts import cure_pictures, table_card
 
 
 def test_the_card_is_up_to_date():
-    assert table_card.PATH.read_text(encoding="utf-8") == table_card.page(), "run scripts/table_card.py"
+    assert table_card.PATH.read_text(encoding="utf-8") == table_card.page(), "python -m scripts.table_card"
+
+
+def test_the_pictures_of_cures_are_up_to_date():
+    drawn = {path.name: path.read_text(encoding="utf-8") for path in cure_pictures.FOLDER.iterdir()}
+    assert drawn == cure_pictures.files(), "python -m scripts.cure_pictures"
+
+
+def test_each_picture_belongs_to_a_step_of_a_cure():
+    every = [*cures.FAULTS.values(), *cures.WARNINGS.values(), *cures.NOTHING_MOVED.values()]
+    steps = {step for cure in every for step in cure.steps}
+    assert {step for step, _ in cure_pictures.PICTURES.values()} <= steps
 
 
 @pytest.mark.parametrize("paper", [(210, 297), (215.9, 279.4)], ids=["A4", "Letter"])

@@ -5,9 +5,13 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
+from tests.support import npm
 from tests.table import stopped_clock
 
 FINGER = Path(__file__).with_name("finger.js")
+SCREEN_FAULTS = Path(__file__).with_name("screen_faults.js")
+AXE = Path(__file__).parents[1] / "support/axe"
+WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 
 
 class Phone:
@@ -17,12 +21,14 @@ class Phone:
         )
         self.page = page = context.new_page()
         self.complaints, self.worked, self.clock = [], set(), None
+        self.devtools, self.text_size = context.new_cdp_session(page), 16
         complain = self.complaints.append
         page.set_default_timeout(20_000)
         page.on("pageerror", lambda error: complain(error))
         page.on("console", lambda line: "Content Security" in line.text and complain(line.text))
         page.on("request", lambda sent: urlsplit(sent.url).hostname != "127.0.0.1" and complain(sent))
         page.add_init_script(path=FINGER)
+        page.add_init_script(path=SCREEN_FAULTS)
         page.add_init_script(path=stopped_clock.IN_THE_PAGE)
 
     def visit(self, table, width=360, height=640, url=None):
@@ -38,6 +44,32 @@ class Phone:
         self.page.reload()
         return self._loaded()
 
+    def resize(self, width, height, text_size=16):
+        """`text_size` is the browser's own setting."""
+        self._set_text_size(text_size)
+        self.page.set_viewport_size({"width": width, "height": height})
+        self.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+
+    def _set_text_size(self, px):
+        if px != self.text_size:
+            self.devtools.send("Page.setFontSizes", {"fontSizes": {"standard": px}})
+            self.text_size = px
+
+    def faults(self, *, may_scroll=False, from_a_metre=False):
+        """What is wrong with the layout of the screen on show."""
+        return self.page.evaluate("screenFaults", {"mayScroll": may_scroll, "fromAMetre": from_a_metre})
+
+    def breaches(self):
+        """What axe-core finds on the screen on show, against WCAG 2.2 AA."""
+        if not self.page.evaluate("'axe' in window"):
+            npm.install(AXE)
+            self.page.evaluate((AXE / "node_modules/axe-core/axe.min.js").read_text(encoding="utf-8") + "; 0")
+        return self.page.evaluate(
+            """async (runOnly) => (await axe.run({ runOnly, resultTypes: ["violations"], preload: false })).violations
+                .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))""",
+            WCAG_22_AA,
+        )
+
     def _loaded(self):
         self.page.evaluate("finger.until(() => !document.body.textContent.includes('Looking for'), 'table')")
         return self
@@ -45,6 +77,7 @@ class Phone:
     def put_away(self):
         """Make it as good as new."""
         self.page.unroute_all()
+        self._set_text_size(16)
         self.page.context.set_offline(False)
         self.page.context.clear_cookies()
         if self.clock:

@@ -1,9 +1,14 @@
-"""Walks a phone through every screen. `python -m tests.table.screens FOLDER` saves a picture of each."""
+"""Walks a phone through every screen.
+
+`python -m tests.table.screens FOLDER PLAYERS [SIZE ...]` saves a picture of each, and prints what is wrong with it.
+"""
 
 import sys
 import tempfile
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from playwright.sync_api import sync_playwright
 
@@ -27,7 +32,8 @@ NAMES = [
 ]
 # It does not wait out the pause that follows another phone's tap.
 CLICK = """async (name) => {
-    const node = await finger.button(name, "button:not([disabled])");
+    const node = name === "Launcher" ? document.querySelector("[data-control=launcher]") // its label counts problems
+        : await finger.button(name, "button:not([disabled])");
     await node.onclick({currentTarget: node});
 }"""
 
@@ -104,6 +110,9 @@ def walk(home, phone, players):
     yield from sheet("menu", "Menu")
     for name in ("Players", "How to play", "The odds", "Invite a phone", "The simulator", "New match"):
         yield from sheet(name.lower().replace(" ", "-"), "Menu", name)
+    yield from sheet("launcher", "Launcher")
+    for name in ("Volume", "The button", "Speed", "Lamps", "Our sounds", "Report", "Switch off"):
+        yield from sheet(name.lower().replace(" ", "-"), "Launcher", name)
     yield from sheet("player", "Menu", "Players", "Change Ben")
     if table.match()["winner"] is None:
         table.tap("dealt_by_hand")
@@ -112,23 +121,49 @@ def walk(home, phone, players):
     yield "winner"
 
 
-def save_pictures(folder):
+class Size(NamedTuple):
+    """In CSS px, as a browser leaves them to the page. Zoom makes them fewer, and `text` is its own setting."""
+
+    width: int
+    height: int
+    text: int = 16
+    may_scroll: bool = False
+    from_a_metre: bool = False
+
+
+SIZES = {
+    "phone": Size(360, 640),
+    "short-phone": Size(375, 553),
+    "narrow-phone": Size(320, 568, may_scroll=True),
+    "zoomed": Size(195, 370, may_scroll=True),
+    "large-text": Size(390, 740, text=32, may_scroll=True),
+    "sideways": Size(844, 340),
+    "small-sideways": Size(568, 300, may_scroll=True),
+    "tablet": Size(1024, 700, from_a_metre=True),
+    "upright-tablet": Size(768, 1000, from_a_metre=True),
+}
+
+
+def save_pictures(folder, players, sizes):
     with (
         sync_playwright() as playwright,
         tempfile.TemporaryDirectory() as state,
         LiveDaemon(TIRELESS, FAST) as launcher,
         closing(RunningTable(Path(state))) as table,
     ):
-        table.start("--url", launcher.socket_url).online()
-        browser = launch_chromium(playwright)
-        Phone(browser).visit(table).page.screenshot(path=folder / "360x640-setup.png")
-        for width, height, players in [(360, 640, 2), (360, 640, 10), (375, 553, 10), (390, 740, 3)]:
-            phone = Phone(browser, scale=2 if players == 3 else 1).visit(table, width, height)
-            for number, screen in enumerate(walk(Home(table, launcher), phone, players)):
+        table.start("--url", launcher.socket_url, network=True).online()
+        phone = Phone(launch_chromium(playwright)).visit(table)
+        for number, screen in enumerate(chain(["setup"], walk(Home(table, launcher), phone, players))):
+            for name in sizes:
+                size = SIZES[name]
+                phone.resize(size.width, size.height, size.text)
                 phone.page.locator("[aria-disabled]").first.wait_for(state="detached")
-                phone.page.screenshot(path=folder / f"{width}x{height}-{players}-{number:02}-{screen}.png")
-            phone.page.context.close()
+                phone.page.screenshot(
+                    path=folder / f"{name}-{players}-{number:02}-{screen}.png", full_page=True
+                )
+                for fault in phone.faults(may_scroll=size.may_scroll, from_a_metre=size.from_a_metre):
+                    print(f"{name}, {screen}: {fault}")
 
 
 if __name__ == "__main__":
-    save_pictures(Path(sys.argv[1]))
+    save_pictures(Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3:] or SIZES)

@@ -16,8 +16,7 @@ from launcher.sounds.builtin import builtin_sound
 from launcher.sounds.sound import RATE
 from tests.support.waiting import eventually
 from tests.table.match.test_launcher import LISTEN
-from tests.table.phone import FINGER
-from tests.table.web.test_controls import FAULTS
+from tests.table.phone import FINGER, SCREEN_FAULTS
 
 ENTER = "\ue007"  # as WebDriver spells it
 WATCH = """window.complaints = [];
@@ -59,7 +58,7 @@ class WebKit:
 
     def shows(self, text, part="#prompt"):
         self.run("return finger.shows(...arguments)", text, part)
-        assert self.run(f"return ({FAULTS})()") == []
+        assert self.run("return screenFaults()") == []
 
 
 @pytest.fixture
@@ -85,7 +84,7 @@ def test_a_match_in_webkit(table, launcher_daemon, webkit):
     table.start("--url", launcher_daemon.socket_url, network=True).online()
     webkit.ask("/window/rect", width=375, height=680)
     webkit.ask("/url", url=table.url)
-    webkit.run(FINGER.read_text() + WATCH + LISTEN)
+    webkit.run(FINGER.read_text() + SCREEN_FAULTS.read_text() + WATCH + LISTEN)
     webkit.shows("Game night!")
     for seat, name in enumerate(["Ann", "Ben"], 1):
         webkit.type(f"Player {seat}", name + ENTER)

@@ -1,13 +1,11 @@
-"""Every control works, and every screen fits a small phone. In Chromium, against the real command."""
+"""Every control works. In Chromium, against the real command."""
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from launcher.table.web.page_files import STATIC
 from tests.support.waiting import eventually
-from tests.table.screens import walk
 
 MARKUP = "<img src=x>&amp;"
 SCRIPTS = {path.name: path.read_text() for path in STATIC.glob("*.js")}
@@ -160,89 +158,4 @@ def test_the_gauge_of_a_real_launcher_is_set_from_the_page(table, phone, site):
     expect(one.button("Press")).to_have_count(0)
 
 
-# What is wrong with the screen, in words.
-FAULTS = """() => {
-    const faults = [], sheet = document.querySelector("dialog[open]"), top = sheet ?? document.body;
-    const seen = (node, frame = document.documentElement) => {
-        const box = node.getBoundingClientRect(), limit = frame.getBoundingClientRect();
-        return box.height > 0 && box.top >= limit.top - 1 && box.bottom <= limit.bottom + 1;
-    };
-    // As WCAG reckons it, for words on a plain colour.
-    const contrast = (node) => {
-        const light = (colour) => colour.match(/[\\d.]+/g).slice(0, 3).map((part) => (part / 255) ** 2.2)
-            .reduce((sum, part, n) => sum + part * [0.2126, 0.7152, 0.0722][n], 0.05);
-        for (let under = node; ; under = under.parentElement) {
-            const { backgroundColor, backgroundImage } = getComputedStyle(under);
-            if (backgroundColor.startsWith("rgb(")) {
-                const ratio = light(getComputedStyle(node).color) / light(backgroundColor);
-                return Math.max(ratio, 1 / ratio);
-            }
-            if (backgroundImage !== "none") return Infinity;
-        }
-    };
-    if (document.documentElement.scrollWidth > innerWidth) faults.push("it scrolls sideways");
-    if (document.documentElement.scrollHeight > innerHeight) faults.push("the whole page scrolls");
-    for (const node of top.querySelectorAll(sheet ? "h3, .foot button" : "#prompt, #answers button, #dock button"))
-        if (!seen(node)) faults.push(`out of view: ${node.textContent}`);
-    for (const node of sheet ? top.querySelectorAll(".keys") : top.querySelectorAll("main:not(:has(.winner)) .tile"))
-        if (!seen(node, node.closest("main, .stack"))) faults.push(`needs scrolling: ${node.textContent}`);
-    for (const node of top.querySelectorAll("*")) {
-        const box = node.getBoundingClientRect(), words = [...node.childNodes].some((child) => child.data?.trim());
-        if (!box.height) continue;
-        if (words && parseFloat(getComputedStyle(node).fontSize) < 12) faults.push(`small print: ${node.textContent}`);
-        if (node.matches("button, input") && Math.min(box.width, box.height) < 43.5)
-            faults.push(`small: ${node.textContent}`);
-        if (node.matches("button") && node.scrollWidth > node.clientWidth + 1)
-            faults.push(`spills: ${node.textContent}`);
-        if (words && contrast(node) < 3) faults.push(`faint: ${node.textContent}`);
-    }
-    return faults;
-}"""
-
-
-@pytest.mark.parametrize(("players", "sizes"), [(2, [(360, 640)]), (10, [(360, 640), (375, 553)])])
-def test_every_screen_fits_a_small_phone(home, phone, players, sizes):
-    one, faults = phone(home.table, *sizes[0]), {}
-    for screen in walk(home, one, players):
-        for turn, (width, height) in enumerate(sizes):
-            if turn:
-                one.page.set_viewport_size({"width": width, "height": height})
-            faults[screen, height] = one.page.evaluate(FAULTS)
-        sizes = sizes[::-1]  # the next screen begins at this size
-    assert len(faults) > 25 * len(sizes)
-    assert {screen: found for screen, found in faults.items() if found} == {}
-
-
-def test_cards_of_the_family_s_own_fit_under_three_players(home, phone):
-    home.table.begin()
-    one = phone(home.table)
-    for whom, title in {"everyone": "All", "others": "Others", "one": "Custom"}.items():
-        home.table.tap("force", card="custom", player=0, house={"presses": 1, "whom": whom})
-        one.shows(f"1{title}", "main")
-        assert one.page.evaluate(FAULTS) == []
-        expect(one.button("Custom: Ann")).to_be_in_viewport(ratio=1)
-
-
-def test_names_that_begin_alike_can_be_told_apart_among_ten(home, phone):
-    alike = [
-        "Grandma Rose",
-        "Grandma Ruth",
-        "Great-Grandma Rosie",
-        "Great-Grandma Ruthie",
-        "WWWWWWWWWWWWWWWWWWW1",
-        "WWWWWWWWWWWWWWWWWWW2",
-    ]
-    home.table.begin([*alike, *"ABCD"])
-    home.table.win_round(0, 480)
-    home.table.tap("dealt_by_hand")
-    one = phone(home.table)
-    whole = "(nodes) => nodes.filter((node) => node.scrollWidth <= node.clientWidth).map((node) => node.textContent)"
-    read = ["".join(one.tile(name).locator("strong > span").evaluate_all(whole)).strip() for name in alike]
-    assert [name.removeprefix("Grandma ") for name in read] == [
-        "Rose",
-        "Ruth",
-        "Rosie",
-        "Ruthie",
-        "WW1",
-        "WW2",
-    ]
+FAULTS = "screenFaults()"

@@ -2,6 +2,7 @@
 
 import { h } from "./dom.js";
 import { dropToasts, page } from "./page.js";
+import { letters } from "./parts.js";
 
 const HOLD_MS = 800;
 const hold = { timer: null, done: false }; // outside the button, which may be redrawn under the finger
@@ -47,7 +48,12 @@ export function field(control, object, key, { onenter, ontype, secret = false, v
   return h("input", { "data-control": control, value: object[key] ?? value, autocomplete: "off", oninput, onkeydown, ...props });
 }
 
-export const NAME = { maxlength: 20, autocapitalize: "words", enterkeyhint: "done" };
+// A name's box takes all that is typed, and says so when that is more than the table will take.
+const isTooLong = (name) => letters(name?.trim() ?? "").length > page.state.max_name;
+export const nameBox = (name) => ({ dir: "auto", autocapitalize: "words", enterkeyhint: "done", "aria-invalid": `${isTooLong(name)}` });
+export const nameLimit = (name) => isTooLong(name) &&
+  h("p.wrong", { role: "alert" }, `Too long: keep each name to ${page.state.max_name} letters.`);
+
 export const NUMBER = { inputmode: "numeric", maxlength: 4, enterkeyhint: "done" };
 
 // The whole number that was typed, or null if the text is anything else.

@@ -15,6 +15,7 @@ import { playCues } from "./sound.js";
 import { drawStage } from "./stage.js";
 
 export function drawPage() {
+  const focused = document.activeElement ?? document.body;
   const view = page.state && screenFor(page.state.match);
   const screen = view?.(page.state.match);
   const said = instruction();
@@ -22,15 +23,19 @@ export function drawPage() {
   document.body.classList.toggle("lost", !page.connected);
   document.body.classList.toggle("sending", page.pending > 0);
   draw(part("top"), header());
-  drawStage(now);
   if (screen) {
     drawScreen(view, screen, page.state);
-    drawSheet(now);
+    drawSheet();
     playCues(page.state.cues);
     keepDrafts();
     keepHistoryInStep((screen.depth ?? 0) + page.sheets.length, page.sheets.length ? back : screen.back);
   }
+  drawStage(now);
   drawToast();
+  // A button that has done its job may be gone. A keyboard or a screen reader then goes on from the new screen.
+  if (!focused.isConnected && document.activeElement === document.body) {
+    part(part("sheet").open ? "sheet-title" : "main").focus({ preventScroll: true });
+  }
 }
 
 let shownScreen;
@@ -42,27 +47,26 @@ function drawScreen(view, { body, dock, depth }, { match, launcher, warning }) {
   draw(part("simulator"), launcher.simulated && button("sim-press", [h("b", "Press"), h("small", "simulated")],
     () => tap("sim", { action: "press" }), "press",
     { "aria-label": "Press", title: "Keep it down for a hold", onhold: () => tap("sim", { action: "hold" }) }));
-  if (key !== shownScreen) part("main").parentNode.scrollTo(0, 0);
+  if (key !== shownScreen) [part("main").parentNode, window].forEach((scrolled) => scrolled.scrollTo(0, 0));
   shownScreen = key;
 }
 
-function drawSheet(now) {
+let shownSheet;
+
+function drawSheet() {
   const dialog = part("sheet");
   let sheet, shown;
   while ((sheet = page.sheets.at(-1)) && !(shown = sheet.view(sheet, page.state))) putAway();
-  if (!sheet) {
-    dialog.close();
-    return draw(part("sheet-body"));
-  }
-  draw(part("sheet-body"), h("div.sheet", { key: sheet.view.name },
-    now.urgent && h("p.strip", { class: now.mood }, now.headline),
-    h("header", h("h3", { id: "sheet-title" }, shown.title), button("close", page.sheets.length > 1 ? "Back" : "Close", back)),
-    h("div.stack", shown.body),
+  draw(part("sheet-body"), sheet && h("div.sheet", { key: sheet.view.name },
+    h("header", h("h3", { id: "sheet-title", tabindex: -1 }, shown.title), button("close", page.sheets.length > 1 ? "Back" : "Close", back)),
+    h("div.stack", { tabindex: 0, role: "group", "aria-labelledby": "sheet-title" }, shown.body), // so that keys can scroll it
     shown.foot && h("div.row.foot", shown.foot)));
-  if (!dialog.open) {
-    dialog.showModal();
-    part("sheet-body").focus(); // and not a box, which would bring up the keyboard
+  if (!sheet) dialog.close();
+  else if (!dialog.open || sheet !== shownSheet) {
+    if (!dialog.open) dialog.showModal();
+    part("sheet-title").focus(); // and not a box, which would bring up the keyboard
   }
+  shownSheet = sheet;
 }
 
 function drawToast() {

@@ -14,9 +14,10 @@ export function header() {
   const { undo, redo } = page.state ?? {};
   return [
     undo || redo ? [
+      h("h1.spoken", "Card table"),
       button("undo", words("↶ Undo", undo), () => tap("undo_step", { step: undo.step }), "ghost history", props("Undo", undo)),
       button("redo", words("↷ Redo", redo), () => tap("redo_step", { step: redo.step }), "ghost history", props("Redo", redo)),
-    ] : h("h1", h("img", { src: "/static/icon.svg", alt: "" }), "Card table"),
+    ] : h("h1", "Card table"),
     page.state && launcherButton(),
     page.state && button("menu", "Menu", () => open(menu), "ghost"),
   ];

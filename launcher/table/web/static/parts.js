@@ -30,18 +30,20 @@ export const typedName = (player) => page.state.match.players[player].name;
 export const nameOf = (player) => isolated(typedName(player));
 export const colourOf = (player) => `--seat: hsl(${(player * 137 + 350) % 360} 85% 72%)`;
 
-// A flag, or a letter with its marks, is several characters. An old browser shows only the first.
-const letters = Intl.Segmenter && new Intl.Segmenter();
-export const initial = (name) => (letters?.segment(name).containing(0).segment ?? [...name][0]).toUpperCase();
+// A flag, or a letter with its marks, is several characters. An old browser takes them one by one.
+const segmenter = Intl.Segmenter && new Intl.Segmenter();
+export const letters = (text) => (segmenter ? Array.from(segmenter.segment(text), ({ segment }) => segment) : [...text]);
+export const initial = (name) => letters(name)[0].toUpperCase();
 
 export const avatar = (player, sign = initial(typedName(player))) =>
   h("span.avatar", { style: colourOf(player), "aria-hidden": "true" }, sign);
 
 // Where a name must be cut short, the start that it shares with another gives way first: "Gran… Rose".
 function nameParts(player) {
-  const name = [...typedName(player)];
+  if (RIGHT_TO_LEFT.test(typedName(player))) return h("span", { dir: "auto" }, typedName(player)); // its letters join up
+  const name = letters(typedName(player));
   const shared = Math.max(0, ...page.state.match.players.map((other, number) => {
-    const differs = name.findIndex((letter, place) => letter !== [...other.name][place]);
+    const differs = name.findIndex((_, place) => !other.name.startsWith(name.slice(0, place + 1).join("")));
     return number === player ? 0 : differs < 0 ? name.length : differs;
   }));
   const wordStart = name.lastIndexOf(" ", shared) + 1;

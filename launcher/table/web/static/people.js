@@ -1,6 +1,6 @@
 // People come, go, change seats and change names. Their scores stay.
 
-import { NAME, button, field } from "./controls.js";
+import { button, field, nameBox, nameLimit } from "./controls.js";
 import { h } from "./dom.js";
 import { tap } from "./link.js";
 import { close, open, set } from "./page.js";
@@ -28,8 +28,9 @@ export function people(sheet, { match }) {
         button("return", `${nameOf(player)} is back`, () => tap("add_player", { name: typedName(player) })))),
     ],
     foot: [
-      field("new-name", sheet, "name", { ...NAME, placeholder: "Somebody new", "aria-label": "New player", onenter: add }),
+      field("new-name", sheet, "name", { ...nameBox(sheet.name), placeholder: "Somebody new", "aria-label": "New player", onenter: add }),
       button("add-player", "Add", add, "go narrow"),
+      nameLimit(sheet.name),
     ],
   };
 }
@@ -41,8 +42,9 @@ export function person(sheet, { match }) {
   return {
     title: [avatar(player), nameOf(player)],
     body: [
-      h("div.row", field("rename", sheet, "name", { ...NAME, value: typedName(player), "aria-label": "Name", onenter: rename }),
+      h("div.row", field("rename", sheet, "name", { ...nameBox(sheet.name), value: typedName(player), "aria-label": "Name", onenter: rename }),
         button("save-name", "Rename", rename, "go narrow")),
+      nameLimit(sheet.name),
       button("remove-player", `${nameOf(player)} leaves the table`, () => tap("remove_player", { player })),
       h("p", "Their score waits for them, should they come back."),
     ],

@@ -4,12 +4,12 @@ import { button } from "./controls.js";
 import { correction } from "./count.js";
 import { h } from "./dom.js";
 import { open } from "./page.js";
-import { nameOf, some, tag, tileFace, tileProps, tiles } from "./parts.js";
+import { edition, nameOf, some, tag, tileFace, tileProps, tiles } from "./parts.js";
 
 export function caption(match, hint, extra) {
   const round = match.winner === null ? `Round ${match.rounds.length + 1}` : "Final scores";
   return h("div.caption",
-    h("p", h("strong", `${round} · ${match.edition} deck`), h("span", hint ?? `First to ${match.target}.`)),
+    h("p", h("strong", `${round} · ${edition().title ?? match.edition} deck`), h("span", hint ?? `First to ${match.target}.`)),
     extra, button("scores", "Scores", () => open(scores), "ghost"));
 }
 

@@ -1,10 +1,10 @@
 // A new match: who is playing, and with which deck. Only its button starts it.
 
-import { NAME, button, choice, field } from "./controls.js";
+import { button, choice, field, nameBox, nameLimit } from "./controls.js";
 import { h } from "./dom.js";
 import { tap } from "./link.js";
 import { closeAll, open, page, set } from "./page.js";
-import { avatar, edition, initial, typedName } from "./parts.js";
+import { avatar, cardFace, cardStyle, edition, initial, typedName } from "./parts.js";
 
 const MAX_PLAYERS = 10;
 
@@ -23,7 +23,7 @@ function formAfter(match) {
 
 export function firstMatch() {
   const form = formAfter(null);
-  return { body: h("div.panel.stack", questions(form)), dock: start(form) };
+  return { body: h("div.panel.stack", h("h3.spoken", "New match"), questions(form)), dock: start(form) };
 }
 
 // `answers` fills in some of the form, such as its `names`.
@@ -53,17 +53,14 @@ function questions(form) {
   const taken = form.names.reduce((last, name, seat) => (name ? seat + 1 : last), 0);
   const seats = Array.from({ length: Math.min(MAX_PLAYERS, Math.max(2, taken + 1)) }, (_, seat) => seat);
   const onenter = (box) => {
-    const next = box.value && box.parentNode.nextSibling?.querySelector("input");
+    const next = box.value && box.closest("div").nextSibling?.querySelector("input");
     next ? next.focus() : box.blur();
   };
   const ontype = () => (form.touched = true);
-  const inEveryDeck = ({ name }) => page.state.editions.every(({ faces }) => faces.some((face) => face.name === name));
-  const { faces, penalties } = edition(form.edition);
+  const { penalties } = edition(form.edition);
   return [
-    h("h4", "Which deck?"),
-    choice("edition", "Edition", page.state.editions.map(({ name }) => [name, name]), form.edition,
-      (edition) => set(form, { edition, touched: true })),
-    h("p", `With ${faces.filter((face) => !inEveryDeck(face)).map(({ title }) => title).join(", ")}.`),
+    h("h4", "Which of these cards is in your box?"),
+    decks(form),
     penalties.some(({ everyone }) => everyone) && [
       h("h4", "Who presses for All Hit?"),
       choice("all-hit", "All Hit", [[false, "Everyone"], [true, "All but its player"]], form.all_hit_spares_player,
@@ -71,8 +68,28 @@ function questions(form) {
     ],
     h("h4", "Who's playing?"),
     h("p", "Go round the table to the left. The last one deals."),
-    h("div.names", seats.map((seat) => h("label.row", avatar(seat, initial(form.names[seat]?.trim() || "+")),
-      field("name", form.names, seat,
-        { ...NAME, enterkeyhint: "next", placeholder: `Player ${seat + 1}`, "aria-label": `Player ${seat + 1}`, onenter, ontype })))),
+    h("div.names", seats.map((seat) => h("div",
+      h("label.row", avatar(seat, initial(form.names[seat]?.trim() || "+")),
+        field("name", form.names, seat, { ...nameBox(form.names[seat]),
+          enterkeyhint: "next", placeholder: `Player ${seat + 1}`, "aria-label": `Player ${seat + 1}`, onenter, ontype })),
+      nameLimit(form.names[seat])))),
+  ];
+}
+
+// Few people know their deck's year, so each deck shows a card that no other has.
+function decks(form) {
+  const { editions } = page.state;
+  const decksWith = ({ name }) => editions.filter(({ faces }) => faces.some((face) => face.name === name)).length;
+  const deck = ({ name, title = name, faces }) => {
+    const own = faces.find((face) => decksWith(face) === 1);
+    const card = h("span", { id: `deck-${name}`, class: own ? cardStyle(own.name) : "card none" }, own ? cardFace(own) : h("small", "None of these"));
+    return button("edition", [card, title], () => set(form, { edition: name, touched: true }), "deck",
+      { "aria-label": title, "aria-describedby": `deck-${name}`, "aria-pressed": `${name === form.edition}` });
+  };
+  const chosen = edition(form.edition);
+  const special = chosen.faces.filter((face) => decksWith(face) < editions.length).map(({ title }) => title);
+  return [
+    h("div.decks", { role: "group", "aria-label": "Edition" }, editions.map(deck)),
+    h("p.two-lines.note", chosen.note ?? `With ${special.join(", ")}.`),
   ];
 }
