@@ -1,14 +1,16 @@
-from contextlib import closing
+from contextlib import ExitStack, closing
 from typing import NamedTuple
 
 import pytest
 
+from launcher.client import Launcher
 from launcher.testing import LiveDaemon, Mechanism
+from tests.support.waiting import eventually
 from tests.table.phone import Phone
 from tests.table.running_table import RunningTable
+from tests.table.virtual_table import TIRELESS, VirtualTable
 
 FAST = Mechanism(speed=20)
-TIRELESS = "[safety]\nduty_run = 59\nduty_window = 60\n"
 
 
 @pytest.fixture
@@ -18,13 +20,25 @@ def table(tmp_path):
         yield table
 
 
+@pytest.fixture
+def virtual(tmp_path):
+    """Makes a `VirtualTable`, given the launcher's config."""
+    with ExitStack() as stack:
+        yield lambda *config, **how: stack.enter_context(closing(VirtualTable(tmp_path, *config, **how)))
+
+
 class Home(NamedTuple):
     table: RunningTable
     launcher: LiveDaemon
 
+    def launcher_status(self):
+        with Launcher.connect(self.launcher.socket_url) as client:
+            return client.status()
+
     def press(self, *cards):
         """Press the real button once for each number, which is what that press throws."""
         for count in cards:
+            eventually(lambda: not self.launcher_status().claimed)
             before = self.table.match()["presses"]
             self.launcher.fix_odds(count)
             self.launcher.press()

@@ -1,16 +1,22 @@
 """Live lamps for the button, the lid and the beam. Somebody has their hands in the toy, so nothing may throw."""
 
 import asyncio
-import time
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+
+from aiohttp import web
 
 from launcher.client import Event, LauncherError
-from launcher.table.match.launcher_connection import RETRY_SECONDS
+from launcher.common.errors import CurableError
+from launcher.table.box.part import Part
+from launcher.table.match.countdown import Countdown
+from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
+from launcher.table.match.thrower import Thrower
 
 INPUTS = ("button", "lid", "beam")
-LEASE_SECONDS = 60  # after a phone last showed them: its screen may go dark while both hands are busy
+LEASE_SECONDS = 4  # a phone that shows them asks again every second
 QUIET_SECONDS = 0.3  # with no change for so long, the lamps are checked against the status
 REDRAW_SECONDS = 0.05  # a flickering beam must not flood the phones
 
@@ -25,80 +31,71 @@ class Lamp:
         self.lit = lit
 
 
-class Lamps:
+class Lamps(Part):
+    """They borrow the button. POST switches them on, PUT keeps them on, and DELETE from any phone ends them."""
+
     def __init__(self, table: Table) -> None:
-        self.lamps: dict[str, Lamp] = {}  # empty until the button is claimed, and no job waits for it
+        self._lamps: dict[str, Lamp] = {}  # empty until the button is claimed, and the roller at rest
         self._table, self._connection = table, table.connection
-        self._leases: dict[object, float] = {}  # when each page's ends
+        self._lease = Countdown(LEASE_SECONDS, table.wake)
         self._redraw_at = 0.0
+        self.routes = [web.route(method, "/lamps", self._asked) for method in ("POST", "PUT", "DELETE")]
 
     @property
-    def showing(self) -> bool:
-        return any(time.monotonic() < ends for ends in self._leases.values())
+    def wants_button(self) -> bool:
+        return self._lease.running
 
-    def renew(self, phone: object) -> None:
-        """That phone has them on its screen now."""
-        now = time.monotonic()
-        self._leases = {one: ends for one, ends in self._leases.items() if ends > now}
-        self._leases[phone] = now + LEASE_SECONDS
+    def view(self) -> Json:
+        return {
+            "lamps": {name: asdict(lamp) for name, lamp in self._lamps.items()} if self.wants_button else None
+        }
+
+    def begin(self) -> None:
+        self._lease.restart()
         self._table.wake()
 
-    def close(self, phone: object) -> None:
-        self._leases.pop(phone, None)
-        self._table.wake()
+    def end(self) -> None:
+        self._lease.end()
 
-    async def run(self) -> None:
-        await asyncio.gather(self._keep_match_paused(), self._serve())
+    async def _asked(self, request: web.Request) -> web.Response:
+        if request.method != "PUT":
+            (self.begin if request.method == "POST" else self.end)()
+        elif not self._lease.renew():
+            raise CurableError("The lamps are off.")
+        return web.Response(status=204)
 
-    async def _keep_match_paused(self) -> None:
-        """A claim does not hold back a job that waits for the button, so the table must ask for none."""
-        table = self._table
-        while True:
-            await table.until(lambda: self.showing and table.sheet and table.sheet.next_throw())
-            table.pause()
-
-    async def _serve(self) -> None:
-        while True:
-            await self._table.until(lambda: self.showing and self._connection.status)
-            try:
-                async with self._connection.claim():
-                    await self._follow()
-            except LauncherError:
-                await asyncio.sleep(RETRY_SECONDS)
-            self.lamps = {}
-            await self._connection.refresh()
-
-    async def _follow(self) -> None:
+    async def use_button(self, thrower: Thrower, is_mine: Callable[[], bool]) -> None:
         events = await self._connection.ask(lambda launcher: launcher.events(QUIET_SECONDS, pins=True))
-        async with events:
-            await self._stop_any_job()
-            await self._read_status()
-            while True:
-                event = await anext(events, None)
-                if not self.showing:  # they closed during the wait, so a job that has begun since may go on
-                    return
-                await (self._heard(event) if event else self._read_status())
+        try:
+            async with events:
+                event = None
+                while is_mine():
+                    await (self._heard(event) if event else self._read_status())
+                    event = await anext(events, None)
+        finally:
+            self._lamps = {}
 
     async def _heard(self, event: Event) -> None:
-        if event.name == "state" and (event.presses_left or event.state in ("waiting", "launching")):
-            await self._stop_any_job()
-        elif lamp := self.lamps.get(event.pin or ""):
+        if event.name == "state":
+            await self._read_status()
+        elif lamp := self._lamps.get(event.pin or ""):
             lamp.show(event.value is True)
             loop = asyncio.get_running_loop()
             if loop.time() >= self._redraw_at:
                 self._redraw_at = loop.time() + REDRAW_SECONDS
                 loop.call_at(self._redraw_at, self._table.wake)
 
-    async def _stop_any_job(self) -> None:
-        with suppress(LauncherError):  # a launcher that is away has no job, and gets the claim as it returns
-            await self._connection.ask(lambda launcher: launcher.stop())
-
     async def _read_status(self) -> None:
         await self._connection.refresh()
         status = self._connection.status
         if not (status and status.claimed):
-            self.lamps = {}
+            self._lamps = {}
+        elif status.job is None and status.state == "launching" and not self._lamps:
+            pass  # the button's own launch. A `stop` would make the launcher forget its missing cards.
         else:
+            if status.job is not None or status.presses_left or status.state in ("waiting", "launching"):
+                with suppress(LauncherError):  # a claim holds back no other program's job
+                    await self._connection.ask(lambda launcher: launcher.stop(status.job))
             for name in INPUTS:
-                self.lamps.setdefault(name, Lamp(name in status.active)).show(name in status.active)
+                self._lamps.setdefault(name, Lamp(name in status.active)).show(name in status.active)
         self._table.wake()

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from dataclasses import asdict
 
-from aiohttp import WSCloseCode, WSMsgType, web
+from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from launcher import __version__
@@ -24,30 +24,24 @@ from launcher.table.box.wifi import Wifi
 from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
 
-MAX_LAMP_PAGES = 20
-CLOSED_BY_A_PERSON = (WSCloseCode.OK, WSCloseCode.GOING_AWAY)  # the sheet, or the browser's tab
-
 
 class LauncherScreen:
     def __init__(self, table: Table, computer: Computer, token: Callable[[], str | None]) -> None:
         self._table, self._computer = table, computer
         self._power, self._lamps = Power(table, computer), Lamps(table)
         self._trial = TrialThrow(table, self._lamps)
-        self._lamp_pages: set[web.WebSocketResponse] = set()
+        self.borrowers = (self._lamps, self._trial)  # of the button
         self._reporting = asyncio.Lock()
         self._parts: list[Part] = [
+            *self.borrowers,
             SoundRoutes(table),
             Speaker(table, computer),
             Wifi(table, token),
         ]
         self.app = web.Application(middlewares=[_refusals_in_words])
-        self.app.on_shutdown.append(self._hang_up)
         self.app.add_routes(
             [
                 web.post("/set", self._set),
-                web.post("/test-throw", self._begin_trial),
-                web.delete("/test-throw", self._cancel_trial),
-                web.get("/lamps", self._show_lamps),
                 web.post("/report", self._report),
                 web.get("/switch-off", self._check_switch_off),
                 web.post("/switch-off", self._switch_off),
@@ -56,19 +50,15 @@ class LauncherScreen:
         )
 
     async def run(self) -> None:
-        await asyncio.gather(
-            self._power.run(), self._lamps.run(), self._trial.run(), *(part.run() for part in self._parts)
-        )
+        await asyncio.gather(self._power.run(), *(part.run() for part in self._parts))
 
     def view(self) -> Json:
-        table, lamps = self._table, self._lamps
+        table = self._table
         return {
             "version": __version__,
             "problems": [asdict(problem) for problem in problems(table, self._power.voltage)],
             "voltage": self._power.voltage,
             "settings": table.connection.status and settings.view(table.connection.status),
-            "test_throw": asdict(self._trial.progress) | {"armed": self._trial.armed},
-            "lamps": {name: asdict(lamp) for name, lamp in lamps.lamps.items()} if lamps.showing else None,
             "switching_off": self._power.switching_off,
         } | {key: value for part in self._parts for key, value in part.view().items()}
 
@@ -79,37 +69,6 @@ class LauncherScreen:
             raise web.HTTPBadRequest(text="The page can't set that. Reload it.") from None
         await settings.save(change, self._table.connection)
         return web.Response(status=204)
-
-    async def _begin_trial(self, _request: web.Request) -> web.Response:
-        self._trial.begin()
-        return web.Response(status=204)
-
-    async def _cancel_trial(self, _request: web.Request) -> web.Response:
-        await self._trial.cancel()
-        return web.Response(status=204)
-
-    async def _show_lamps(self, request: web.Request) -> web.WebSocketResponse:
-        """The page speaks here while the lamps are on its screen. They reach it with the rest of the state."""
-        if len(self._lamp_pages) >= MAX_LAMP_PAGES:
-            raise web.HTTPServiceUnavailable(text="Too many pages are open. Close some.")
-        page = web.WebSocketResponse(heartbeat=20, timeout=1, max_msg_size=100, compress=False)
-        await page.prepare(request)
-        phone = request.query.get("phone")  # so that a phone that lost its link can still close them
-        self._lamp_pages.add(page)
-        try:
-            self._lamps.renew(phone)
-            while (message := await page.receive()).type is WSMsgType.TEXT:
-                self._lamps.renew(phone)
-            if message.type is WSMsgType.CLOSE and message.data in CLOSED_BY_A_PERSON:
-                self._lamps.close(phone)
-        finally:
-            self._lamp_pages.remove(page)
-        return page
-
-    async def _hang_up(self, _app: web.Application) -> None:
-        await asyncio.gather(
-            *(page.close(code=WSCloseCode.SERVICE_RESTART, drain=False) for page in self._lamp_pages)
-        )
 
     async def _report(self, _request: web.Request) -> web.Response:
         async with self._reporting:

@@ -32,7 +32,7 @@ class Speaker(Part):
                 self._found = found
                 self._table.wake()
             await asyncio.sleep(LOOK_EVERY)
-            await self._table.until(lambda: self._table.watched)
+            await self._table.until(lambda: self._table.watched.running)
 
     def _look(self) -> Found:
         if not is_played(self._table.soundtrack.pack):

@@ -38,7 +38,7 @@ class Wifi(Part):
 
     @property
     def _play_so_far(self) -> tuple[int, int]:
-        return self._table.history.serial, self._table.flight.serial
+        return self._table.match.serial, self._table.flight.serial
 
     async def _show(self, request: web.Request) -> web.Response:
         """The link is by the machine's name, which is the same on any network. A cookie does not follow there."""

@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import replace
 from enum import StrEnum
-from typing import TypeVar
+from functools import partial
+from typing import Protocol, TypeVar
 
 from launcher.client import AsyncLauncher, Event, LauncherError, Status, Unreachable
 from launcher.protocol.cures import NOT_ANSWERING, Cure, cure_for
@@ -18,6 +19,7 @@ TIMEOUT_SECONDS = 2.0
 CLAIM_SECONDS = 3  # the client renews it; if the table dies, the button is free again this soon
 NO_ANSWER = f"{NOT_ANSWERING.title}. {NOT_ANSWERING.advice}"
 BY_THE_GAUGE = Cure("Out of cards?", ("By its count, the hopper has run out.", "Load more cards."))
+LEAVE_THE_STATUS_AS_IT_IS = ("press", "release", "hold", "windup", "card")  # events
 
 
 class Alarm(StrEnum):
@@ -30,42 +32,46 @@ class Alarm(StrEnum):
     OFFLINE = "offline"
 
 
+ALARMS = frozenset(Alarm)
+
+
+class Hearer(Protocol):
+    def heard(self, event: Event) -> None: ...
+
+    def heard_status(self, status: Status) -> None:
+        """Only one that no event has overtaken."""
+
+
 class LauncherConnection:
     def __init__(
-        self, find: Callable[[], str], on_event: Callable[[Event], None], on_status: Callable[[], None]
+        self, find: Callable[[], str], wake: Callable[[], None], ran_out: Callable[[], bool]
     ) -> None:
-        """`find` gives the launcher's URL. It is asked at each try: the daemon may start after the table."""
+        """`find` gives the launcher's URL. It is asked at each try: the daemon may start after the table.
+
+        `ran_out` says whether the hopper's count has, which is all that a launcher with no sensor can go by.
+        """
         self.status: Status | None = None  # None while the launcher is not answering
-        self.last_launch: Event | None = None
-        self._find, self._on_event, self._on_status = find, on_event, on_status
+        self.is_fresh = False  # no event has come since the status was asked for
+        self.moved = True  # False if the last launch failed with no sign that the motor turned
+        self.connect: Callable[[str], AbstractAsyncContextManager[AsyncLauncher]] = partial(
+            AsyncLauncher.connect, timeout=TIMEOUT_SECONDS
+        )
+        self._find, self._wake, self._ran_out = find, wake, ran_out
         self._client: AsyncLauncher | None = None
+        self._hearer: Hearer | None = None
+        self._events = 0
         self._outdated = asyncio.Event()
         self._seen_to: str | None = None
         self._silence = NOT_ANSWERING  # why there is no status
-        self._empty = False  # the launcher does not say so while a job waits, or if it has no sensor
-        self._gauge: int | None = None  # before the next launch
+        self._empty = False  # the launcher does not say so while a job waits
 
     @property
     def state(self) -> str:
         if not self.status:
             return Alarm.OFFLINE
-        return Alarm.EMPTY if self._empty and self.status.state in ("ready", "waiting") else self.status.state
-
-    @property
-    def fresh_status(self) -> Status | None:
-        """The status, unless an event may have overtaken it."""
-        return None if self._outdated.is_set() else self.status
-
-    @property
-    def remaining(self) -> int | None:
-        if not self.status:
-            return None
-        return 0 if self._empty and not self.has_sensor else self.status.remaining
-
-    @property
-    def moved(self) -> bool:
-        """False if the last launch failed with no sign that the motor turned."""
-        return not self.last_launch or self.last_launch.moved is not False
+        if self.status.state in ("ready", "waiting") and (self._empty or self._ran_out()):
+            return Alarm.EMPTY
+        return self.status.state
 
     @property
     def simulated(self) -> bool:
@@ -87,7 +93,8 @@ class LauncherConnection:
 
     @property
     def trouble(self) -> Alarm | None:
-        return Alarm(self.state) if self.state in list(Alarm) and self.state != self._seen_to else None
+        state = self.state
+        return Alarm(state) if state in ALARMS and state != self._seen_to else None
 
     @property
     def cure(self) -> Cure | None:
@@ -96,13 +103,12 @@ class LauncherConnection:
             return self._silence
         if self.state == Alarm.EMPTY and not self.has_sensor:
             return BY_THE_GAUGE
-        return cure_for(self.state, moved=self.moved) if self.state in list(Alarm) else None
+        return cure_for(self.state, moved=self.moved) if self.state in ALARMS else None
 
     def seen_to(self) -> None:
         """The launcher may learn of a cure only at its next launch. Until then, take people's word."""
-        self._empty &= self.has_sensor
         self._seen_to = self.state
-        self._on_status()
+        self._wake()
 
     async def ask(self, question: Callable[[AsyncLauncher], Awaitable[T]]) -> T:
         """A refusal may be shown on a phone, so silence is told in a player's words."""
@@ -115,71 +121,80 @@ class LauncherConnection:
 
     @asynccontextmanager
     async def claim(self) -> AsyncIterator[None]:
-        """Within the block, a press throws only what the table has asked for. Raises Unreachable."""
-        async with AsyncExitStack() as stack:
-            stack.callback(self._outdated.set)  # no event tells that a claim has ended
-            await stack.enter_async_context(self._connected().claim(CLAIM_SECONDS))
-            yield
+        """Within the block, a press throws only what the table has asked for. Raises LauncherError."""
+        try:
+            async with self._connected().claim(CLAIM_SECONDS):
+                self._outdated.set()  # no event tells that a claim has begun or ended
+                yield
+        finally:
+            self._outdated.set()
 
     def _connected(self) -> AsyncLauncher:
         if self._client is None or self.status is None:
             raise Unreachable({"code": "unreachable", "message": NO_ANSWER})
         return self._client
 
-    async def run(self) -> None:
+    async def run(self, hearer: Hearer) -> None:
         """Once connected, the client mends its own connection."""
+        self._hearer = hearer
         while True:
-            with suppress(Unreachable):
-                async with AsyncLauncher.connect(self._find(), timeout=TIMEOUT_SECONDS) as self._client:
-                    await self._listen(self._client)
-            self.status = None
+            try:
+                async with self.connect(self._find()) as self._client:
+                    await self._listen(self._client, hearer)
+            except LauncherError as error:
+                self._lost(error)
             await asyncio.sleep(RETRY_SECONDS)
 
-    async def _listen(self, client: AsyncLauncher) -> None:
-        events = client.events()
+    async def _listen(self, client: AsyncLauncher, hearer: Hearer) -> None:
+        """It awaits nothing else, so each reply comes after the events that the launcher sent before it."""
+        events = await client.events()
         polling = asyncio.create_task(self._keep_status())
         try:
             async for event in events:
-                self._outdated.set()
-                self._on_event(self._follow(event))
+                self._follow(event)
+                hearer.heard(event)
+                self._wake()
         finally:
             polling.cancel()
 
-    def _follow(self, event: Event) -> Event:
-        """Returns the event as the table believes it: with no sensor, no more cards fly than the gauge had."""
+    def _follow(self, event: Event) -> None:
+        if event.name not in LEAVE_THE_STATUS_AS_IT_IS:
+            self._events, self.is_fresh = self._events + 1, False
+            self._outdated.set()
         if event.name == "hopper" or event.state == "lid_open":
-            self._gauge = event.remaining
             self._empty &= event.remaining == 0
         elif event.name == "launched" and (event.wanted or event.code):
-            if not self.has_sensor and self._gauge is not None:
-                left = self._gauge - (event.cards or 0)
-                if left < 0:
-                    event = replace(event, cards=self._gauge, code=Alarm.EMPTY.value)
-                self._gauge = left if left >= 0 else None
-            self.last_launch, self._empty = event, event.code == Alarm.EMPTY
-            if event.code:
-                self._seen_to = None
-        elif event.name == "owed" and self.status:
+            self.moved, self._empty = event.moved is not False, event.code == Alarm.EMPTY
+            self._seen_to = None
+        if self.status and event.name == "owed":
             self.status = replace(self.status, owed=event.cards or 0)
-        return event
+        elif self.status and event.state:
+            self.status = replace(self.status, state=event.state)
 
     async def refresh(self) -> None:
         """Ask for the status now."""
+        if not (self._client and self._hearer):
+            return
+        events = self._events
         try:
-            self.status = status = await self._client.status() if self._client else None
+            self.status = status = await self._client.status()
         except LauncherError as error:
-            self.status = status = None
-            too_old = error.code == "too_old"
-            self._silence = (
-                Cure("The launcher needs an upgrade", (error.message,)) if too_old else NOT_ANSWERING
-            )
-        if status and status.remaining is not None:
-            self._gauge = status.remaining
-        if status and status.counted and status.state in ("ready", "empty"):
-            self._empty = status.state == "empty"
+            self._lost(error)
+            return
+        self.is_fresh = events == self._events
+        if self.is_fresh:
+            if status.state in ("ready", "empty"):
+                self._empty = status.state == "empty"
+            self._hearer.heard_status(status)
         if self.state != self._seen_to:
             self._seen_to = None
-        self._on_status()
+        self._wake()
+
+    def _lost(self, error: LauncherError) -> None:
+        too_old = error.code == "too_old"
+        self._silence = Cure("The launcher needs an upgrade", (error.message,)) if too_old else NOT_ANSWERING
+        self.status, self.is_fresh = None, False
+        self._wake()
 
     async def _keep_status(self) -> None:
         while True:

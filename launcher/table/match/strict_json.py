@@ -11,10 +11,12 @@ T = TypeVar("T")
 Json = dict[str, Any]
 
 
-def strict_converter() -> cattrs.Converter:
+def strict_converter(*, omit_if_default: bool = False) -> cattrs.Converter:
     """Left to itself, cattrs would take "4" and true for numbers, and "Ann" for a list of three names."""
     # Without detailed validation, Debian 13's cattrs can't make a dataclass that is kw_only.
-    converter = cattrs.Converter(forbid_extra_keys=True, detailed_validation=True)
+    converter = cattrs.Converter(
+        forbid_extra_keys=True, detailed_validation=True, omit_if_default=omit_if_default
+    )
     for plain in (int, str, bool):
         converter.register_structure_hook(plain, exactly)
     converter.register_structure_hook(StrEnum, lambda value, kind: kind(value))

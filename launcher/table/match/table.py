@@ -1,25 +1,31 @@
-"""The live table: the match, the launcher's news, and whoever is waiting to hear of a change."""
+"""The live table: the match, its file, the launcher, and whoever is waiting to hear of a change."""
 
 import asyncio
-import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from math import inf
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TypeVar
 
-from launcher.client import Event, what_to_check
 from launcher.protocol.cues import Cue, CueName
-from launcher.table.match.launcher_connection import Alarm, LauncherConnection
-from launcher.table.match.match_file import MatchFile
-from launcher.table.match.match_format import PendingThrow, SavedMatch
+from launcher.table.match.cards.account import Account
+from launcher.table.match.cards.dues import Due, Purpose
+from launcher.table.match.cards.happened import Happening
+from launcher.table.match.countdown import Countdown
+from launcher.table.match.launcher_connection import LauncherConnection
 from launcher.table.match.repeats import RepeatFilter
-from launcher.table.match.scoresheet import Purpose, RoundStage, Scoresheet, Throw
+from launcher.table.match.scoresheet import Scoresheet
 from launcher.table.match.soundtrack import Soundtrack
-from launcher.table.match.undo_history import UndoHistory
+from launcher.table.match.store.match_file import MatchFile
 
-WATCHED_SECONDS = 120  # after the last page was seen: a phone's screen may only have gone dark
+WATCHED_SECONDS = 7  # an open page asks for the state every 5 s
+ABANDONED_SECONDS = 300  # a deal with no page open and no press
+STILL_SECONDS = 0.8  # longer than between two presses of somebody who is drumming
 SAVE_AGAIN_SECONDS = 2
+QUIET_SECONDS = 10  # with no save, after which the file is tidied
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -34,111 +40,133 @@ class LastLaunch:
     who: str | None = None
 
 
+class Pause(Enum):
+    """Why the cards that are due wait for somebody to say so."""
+
+    ASKED = auto()
+    UNSURE = auto()  # the table may have missed something, so that they would be thrown twice
+
+
 class Table:
-    def __init__(self, file: MatchFile, soundtrack: Soundtrack, find_launcher: Callable[[], str]) -> None:
+    def __init__(
+        self,
+        file: MatchFile,
+        soundtrack: Soundtrack,
+        find_launcher: Callable[[], str],
+        writer: Executor | None = None,
+    ) -> None:
         self.file, self.soundtrack = file, soundtrack
-        self.history, self.pending = file.load()
-        self.unheard = bool(self.pending)  # cards may have flown that the table has yet to learn of
-        if self.sheet and self.sheet.due():  # people may have played on meanwhile, so they say when to go on
-            self.history = replace(self.history, sheet=replace(self.sheet, paused=True))
-        self.repeats = RepeatFilter(self.history.serial)
-        self.connection = LauncherConnection(find_launcher, self.heard, self.heard_status)
+        self.match, self.notes = file.load()
+        self.repeats = RepeatFilter(self.match.serial)
+        self.connection = LauncherConnection(find_launcher, self.wake, lambda: self.account.hopper.ran_out)
         self.flight = LastLaunch()
-        self.check = ""  # what to check after a count in doubt, until play has moved on
-        self._owed_before: int | None = None  # by the events alone, which a status can overtake
-        self._looked_at = -inf
+        self.paused = Pause.UNSURE if self.account.due() else None
+        self.watched = Countdown(WATCHED_SECONDS, self.wake)  # somebody can read what the page says
+        self.attended = Countdown(ABANDONED_SECONDS, self._abandoned)
+        self.drumming = Countdown(
+            STILL_SECONDS, self.wake
+        )  # after a deal or a debt, until the button is still
+        self.telling = asyncio.Lock()  # held while the launcher is told of a change, so no throw overtakes it
         self._watchers: set[asyncio.Event] = set()
-        self._writer = ThreadPoolExecutor(1)  # one thread keeps the writes in order
+        self._writer = writer or ThreadPoolExecutor(1)  # one thread keeps the writes in order
         self._written: asyncio.Future[None] | None = None
+        self._saving = Countdown(QUIET_SECONDS, self._tidy)
+        self._screen, self._winner = self._on_screen(), self.sheet.winner()
 
     @property
-    def sheet(self) -> Scoresheet | None:
-        """Read it only: a change is made on a copy."""
-        return self.history.sheet
+    def sheet(self) -> Scoresheet:
+        """Read it only: a change is made on a draft."""
+        return self.match.sheet
 
     @property
-    def watched(self) -> bool:
-        """Whether anybody is likely to read what the page says."""
-        return time.monotonic() < self._looked_at + WATCHED_SECONDS
+    def account(self) -> Account:
+        return self.match.account
 
     @property
-    def missing(self) -> Throw | None:
-        """The cards that the newest press fell short by, while they are due."""
-        due = self.sheet.due() if self.sheet else []
-        return next((throw for throw in reversed(due) if throw.purpose is Purpose.MISSING), None)
+    def next_due(self) -> Due | None:
+        """What a press is to throw now. In a pause, people have their say first."""
+        due = self.account.due()
+        return due[0] if due and (not self.paused or self.left_to_the_button) else None
 
     @property
     def left_to_the_button(self) -> bool:
         """The next cards are those that the launcher owes, so it throws them by itself."""
-        throw = self.sheet and self.sheet.next_throw()
-        return bool(self.connection.owed and throw and throw is self.missing)
-
-    def wants(self, pending: PendingThrow) -> bool:
-        """Whether these are still the cards for the next press."""
-        sheet = self.sheet
-        if not sheet or not (throw := sheet.next_throw()):
+        if not self.connection.owed or self.paused is Pause.ASKED:
             return False
-        return (throw.account, sheet.short(throw)) == (pending.account, pending.count)
+        return any(due is self.account.last_of_the_button for due in self.account.due()[:1])
 
     # Changes
 
     def look(self) -> None:
         """A page or a program has asked for the state, or has tapped."""
-        if not self.watched:
+        if not self.watched.running:
             self.wake()
-        self._looked_at = time.monotonic()
+        self.watched.restart()
+        self.attended.restart()
 
-    def pause(self) -> None:
-        if self.sheet and self.sheet.due():
-            self.go_to(replace(self.history, sheet=replace(self.sheet, paused=True)))
+    def pause(self, why: Pause = Pause.UNSURE) -> None:
+        if self.account.due() and self.paused is not Pause.ASKED:
+            self.paused = why
         self.wake()
 
-    def ended_by(self, code: str | None) -> None:
-        """Once a fault is cured, a press throws the missing cards. After a `stop` or a crash, people decide."""
-        if code and code not in list(Alarm):
+    def resume(self) -> None:
+        self.paused = None
+        self.wake()
+
+    def record(self, happening: Happening) -> None:
+        self.match.record(happening)
+        self.changed()
+
+    def changed(self) -> None:
+        """Call it after any change to `match` or `notes`."""
+        if (screen := self._on_screen()) != self._screen:
+            self._screen, self.repeats.screen_changed = screen, self.match.serial
+        winner = None if self.account.seats.match_is_on else self.sheet.winner()
+        if winner is not None and self._winner is None:
+            self.soundtrack.play(Cue(CueName.WINNER))
+        self._winner = winner
+        if self.paused and not self.account.due():
+            self.paused = None
+        self.file.note(self.match, self.notes)
+        self._write()
+        self.wake()
+
+    def _on_screen(self) -> object:
+        """A tap made before this changed was meant for something else."""
+        return self.sheet.round_id, self.sheet.opening.at, self.account.stage
+
+    def _abandoned(self) -> None:
+        """Tomorrow's first press must not throw tonight's hand. Somebody who is mending a fault has time."""
+        if (due := self.next_due) and due.purpose is not Purpose.MISSING and not self.connection.trouble:
             self.pause()
 
-    def point_out(self, notice: str) -> None:
-        if sheet := self.history.draft():
-            sheet.point_out(notice)
-            self.go_to(replace(self.history, sheet=sheet))
+    # The disk
 
-    def set_pending(self, pending: PendingThrow | None) -> None:
-        self.pending = pending
-        self.go_to(self.history)
+    def in_the_writer(self, work: Callable[[], T]) -> asyncio.Future[T]:
+        """Run it after every save so far, and beside none."""
+        return asyncio.get_running_loop().run_in_executor(self._writer, work)
 
-    def thrown(self, pending: PendingThrow, cards: int, *, doubt: bool) -> None:
-        self.pending, self.unheard = None, False
-        self.go_to(self.history.after_throw(pending.account, cards, doubt=doubt))
-
-    def go_to(self, history: UndoHistory) -> None:
-        if _screen(history.sheet) != _screen(self.sheet):
-            self.repeats.screen_changed = history.serial
-            if not (history.sheet and history.sheet.stage is RoundStage.PLAY):
-                self.check = ""
-        if _is_won(history.sheet) and not _is_won(self.sheet):
-            self.soundtrack.play(Cue(CueName.WINNER))
-        self.history = history
-        self._save()
-        self.wake()
-
-    def _save(self) -> None:
-        saved = SavedMatch(self.history, self.pending)
-        self._written = asyncio.get_running_loop().run_in_executor(self._writer, self.file.save, saved)
-        self._written.add_done_callback(lambda _: self.wake())
+    async def on_disk(self) -> None:
+        """Wait until every change so far would outlast a power cut."""
+        if self._written:
+            await asyncio.shield(self._written)
 
     async def keep_saved(self) -> None:
         """Try a failed save again, for somebody may have made room."""
         while True:
             await self.until(lambda: self.file.failing)
             await asyncio.sleep(SAVE_AGAIN_SECONDS)
-            self._save()
+            self.changed()
             await self.on_disk()
 
-    async def on_disk(self) -> None:
-        """Wait until every change so far would outlast a power cut."""
-        if self._written:
-            await asyncio.shield(self._written)
+    def _write(self) -> None:
+        warning = self.file.warning
+        self._written = self.in_the_writer(self.file.write)
+        self._written.add_done_callback(lambda _: self.wake() if self.file.warning != warning else None)
+        self._saving.restart()
+
+    def _tidy(self) -> None:
+        self.in_the_writer(self.file.tidy)
 
     # News
 
@@ -152,95 +180,14 @@ class Table:
         finally:
             self._watchers.remove(news)
 
-    async def until(self, condition: Callable[[], object]) -> None:
-        with self.watch() as news:
-            while not condition():
-                await news.wait()
-                news.clear()
+    async def until(self, condition: Callable[[], object], seconds: float | None = None) -> None:
+        """With `seconds`, it waits no longer than that."""
+        with self.watch() as news, suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not condition():
+                    await news.wait()
+                    news.clear()
 
     def wake(self) -> None:
         for news in self._watchers:
             news.set()
-
-    def heard_status(self) -> None:
-        if status := self.connection.fresh_status:
-            self.soundtrack.heard_status(status)
-            if self._owed_before is None:
-                self._owed_before = status.owed
-        self.wake()
-
-    def heard(self, event: Event) -> None:
-        self.soundtrack.heard(event)
-        refused = event.code == Alarm.COOLING and not event.cards
-        if event.name in ("card", "launched") and not refused:
-            self._follow_launch(event)
-        elif event.name == "owed":
-            self._follow_owed(event.cards or 0)
-        self.wake()
-
-    def _follow_launch(self, event: Event) -> None:
-        if self.flight.done or event.n == 1 or not self.flight.serial:
-            self.flight = LastLaunch(self.flight.serial + 1)
-        flight = self.flight
-        if event.name == "card":
-            flight.cards = event.n or 0
-            return
-        flight.cards, flight.wanted, flight.done = event.cards or 0, event.wanted or 0, True
-        kind = event.fields.get("kind", "draw") if event.source == "button" else None
-        flight.dealt = kind != "draw"
-        if kind and (sheet := self.sheet) and sheet.stage is RoundStage.DEAL:  # it came before the claim
-            self.go_to(replace(self.history, sheet=replace(sheet, strays=sheet.strays + flight.cards)))
-        elif kind == "draw":
-            self._drawn(event)
-        elif kind == "owed":
-            self._made_up(event)
-        self._note_doubt(event)
-
-    def _note_doubt(self, event: Event) -> None:
-        """With no sensor every count is an estimate, and people know it."""
-        if event.doubt and self.connection.has_sensor:
-            whose = self._dealt_to(event) or self.flight.who
-            self.check = (f"{whose}: " if whose else "") + what_to_check(event.doubt)
-        elif not self.flight.dealt:
-            self.check = ""
-
-    def _dealt_to(self, event: Event) -> str | None:
-        sheet, pending = self.sheet, self.pending
-        if not (sheet and pending and event.id == pending.job):
-            return None
-        players = (throw.player for throw in sheet.throws if throw.account == pending.account)
-        return next((sheet.name(player) for player in players if player is not None), None)
-
-    def _follow_owed(self, cards: int) -> None:
-        """Fewer may be owed with no launch: a stuck card was pulled out, or a program sent `stop`."""
-        before, self._owed_before = self._owed_before, cards
-        sheet, missing = self.sheet, self.missing
-        if sheet and missing and before and cards < before == sheet.short(missing):
-            self.go_to(self.history.after_throw(missing.account, before - cards))
-
-    def _drawn(self, event: Event) -> None:
-        """Owed presses are ordinary presses, only counted.
-
-        The launcher holds no job for them that could expire, block another client, or be lost in a restart.
-        """
-        sheet, cards, wanted = self.sheet, event.cards or 0, event.wanted or 0
-        if sheet and sheet.stage is RoundStage.PLAY:
-            self.flight.who = next((sheet.name(debt.player) for debt in sheet.owed()), None)
-            self.go_to(self.history.after_press(cards, wanted, doubt=bool(event.uncertain)))
-            self.repeats.last_press = self.history.serial
-            self.ended_by(event.code)
-
-    def _made_up(self, event: Event) -> None:
-        """In game mode, the button has thrown the missing cards of its last draw by itself."""
-        if missing := self.missing:
-            doubt = bool(event.uncertain and (event.code or self.connection.has_sensor))
-            self.go_to(self.history.after_throw(missing.account, event.cards or 0, doubt=doubt))
-
-
-def _is_won(sheet: Scoresheet | None) -> bool:
-    return sheet is not None and sheet.winner() is not None
-
-
-def _screen(sheet: Scoresheet | None) -> object:
-    """A tap made before this changed was meant for something else."""
-    return sheet and (sheet.id, len(sheet.rounds), sheet.shuffle, sheet.stage)

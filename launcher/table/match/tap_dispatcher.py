@@ -2,35 +2,35 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import count
+from dataclasses import dataclass
 from typing import NamedTuple, assert_never
 
-from launcher.client import AsyncLauncher, LauncherError
-from launcher.game.round import HAND
+from launcher.client import LauncherError
+from launcher.protocol import MAX_HOPPER
 from launcher.table.match import clock
+from launcher.table.match.cards.happened import HopperCounted
+from launcher.table.match.cards.opening import RoundStage
 from launcher.table.match.deck import DECK_SIZE
-from launcher.table.match.launcher_connection import Alarm
-from launcher.table.match.odds_sender import save_odds
+from launcher.table.match.gauge import take_count, tell_count
+from launcher.table.match.launcher_connection import NO_ANSWER, Alarm
 from launcher.table.match.repeats import Stamp
-from launcher.table.match.scoresheet import RoundStage, Scoresheet
 from launcher.table.match.strict_json import exactly, read, strict_converter
-from launcher.table.match.table import Table
+from launcher.table.match.table import Pause, Table
 from launcher.table.match.taps import TAPS, AnyTap
 from launcher.table.match.taps.base import SheetTap, TapRefused
 from launcher.table.match.taps.controls import (
     ChooseOdds,
     HistoryTap,
+    PauseThrow,
     Redo,
     SeenTo,
     SetGauge,
     Undo,
     WorkSimulator,
 )
-from launcher.table.match.taps.dealing import DealtByHand, ResumeThrow, StartDeal
+from launcher.table.match.taps.dealing import ResumeThrow, StartDeal
+from launcher.table.match.taps.debts import Force
 from launcher.table.match.taps.players import StartMatch
-
-MAX_HOPPER = 200
 
 _converter = strict_converter()
 
@@ -60,6 +60,20 @@ class Streak:
     until: int = 0
 
 
+class ForTheButton(NamedTuple):
+    """What the match means for the cards that the launcher owes."""
+
+    short: int  # of the button's last launch
+    round_began: int
+    table_deals: bool
+
+    def overrules(self, before: "ForTheButton") -> bool:
+        """If so, the launcher must forget them, or it would still throw them at the next press."""
+        if before.short or self.short:
+            return bool(before.short) and self.short != before.short
+        return self.round_began != before.round_began or self.table_deals > before.table_deals
+
+
 class TapDispatcher:
     def __init__(self, table: Table) -> None:
         self.streak = Streak()
@@ -78,46 +92,24 @@ class TapDispatcher:
                 return Answer(f"Counted once: {repeated}.", repeated)
             about_the_match = isinstance(tap, SheetTap)
             table.repeats.check_fresh(tap, stamp, clock.now(), about_the_match=about_the_match)
-            before = table.history.serial
+            before, paused = table.match.serial, table.paused
             if (self.streak.phone, self.streak.until) != (stamp.phone, before):
                 self.streak = Streak(stamp.phone, before)
             label = await self._do(tap)
-            self.streak.until = table.history.serial
+            self.streak.until = table.match.serial
             if label:
-                table.repeats.taken(tap, stamp, table.history.serial, label)
-            return Answer(
-                "That was already done." if about_the_match and table.history.serial == before else ""
-            )
+                table.repeats.taken(tap, stamp, table.match.serial, label)
+            in_vain = about_the_match and (table.match.serial, table.paused) == (before, paused)
+            return Answer("That was already done." if in_vain else "")
 
     async def _do(self, tap: AnyTap) -> str | None:
-        before = self._cards_meant()
-        label = await self._carry_out(tap)
-        if isinstance(tap, SheetTap | StartMatch | HistoryTap) and self._connection.owed:
-            (missing, dealing), (was_missing, was_dealing) = self._cards_meant(), before
-            if (was_missing and missing != was_missing) or (dealing and not was_dealing):
-                # People have overruled the launcher, which would still throw what it owes at the next press.
-                with suppress(LauncherError):
-                    await self._connection.ask(lambda launcher: launcher.stop())
-                await self._connection.refresh()
-        return label
-
-    def _cards_meant(self) -> tuple[int, bool]:
-        """How many missing cards are due, and whether the table is dealing."""
-        sheet, missing = self._table.sheet, self._table.missing
-        return sheet.short(missing) if sheet and missing else 0, bool(
-            sheet and sheet.stage is RoundStage.DEAL
-        )
-
-    async def _carry_out(self, tap: AnyTap) -> str | None:
         match tap:
-            case SheetTap():
-                return await self._change_sheet(tap)
-            case StartMatch():
-                return self._start(tap)
-            case Undo() | Redo():
-                return self._move(tap)
+            case SheetTap() | StartMatch() | Undo() | Redo():
+                return await self._change_match(tap)
+            case PauseThrow():
+                self._table.pause(Pause.ASKED)
             case ChooseOdds():
-                return await self._choose_odds(tap.odds)
+                await self._choose_odds(tap.odds)
             case SetGauge():
                 await self._set_gauge(tap.count)
             case SeenTo():
@@ -128,90 +120,90 @@ class TapDispatcher:
                 assert_never(tap)
         return None
 
-    async def _change_sheet(self, tap: SheetTap) -> str | None:
+    async def _change_match(self, tap: SheetTap | StartMatch | HistoryTap) -> str | None:
+        """Then tell the launcher what follows from it. Keeping score needs no launcher, so that may fail."""
         table = self._table
-        if isinstance(tap, StartDeal):
-            tap.apply(self._draft(), count())  # a deal that is refused must not reset the gauge
-            if not self._draft().holding():
-                await self._fill(DECK_SIZE)
-        elif isinstance(tap, ResumeThrow) and tap.count and (table.unheard or not self._connection.status):
-            raise TapRefused("Wait for the launcher to answer, or take the cards by hand.")
-        sheet, ids = self._draft(), count(table.history.serial + 1)
-        label = tap.apply(sheet, ids)
-        if sheet == table.sheet:
-            return None
-        table.go_to(table.history.after_tap(label, sheet, next(ids)))
-        if isinstance(tap, DealtByHand):
-            with suppress(LauncherError):  # keeping score needs no launcher
-                await self._fill(DECK_SIZE - HAND * len(sheet.seating) - 1)
+        async with table.telling:
+            count, before = table.account.hopper.count, self._for_the_button()
+            label = self._move(tap) if isinstance(tap, HistoryTap) else self._say(tap)
+            with suppress(LauncherError):
+                if self._connection.owed and self._for_the_button().overrules(before):
+                    await self._connection.ask(lambda launcher: launcher.stop())
+                    await self._connection.refresh()
+                if table.account.hopper.count != count or isinstance(tap, StartDeal):
+                    await tell_count(table, fill=True)
         return label
 
-    def _draft(self) -> Scoresheet:
-        if sheet := self._table.history.draft():
-            return sheet
-        raise TapRefused("Enter the names first.")
+    def _for_the_button(self) -> ForTheButton:
+        account = self._table.account
+        due = account.last_of_the_button
+        dealing = account.stage is RoundStage.DEAL and not account.by_button
+        return ForTheButton(due.short if due else 0, self._table.sheet.opening.at, dealing)
 
-    def _start(self, tap: StartMatch) -> str:
-        table, ids = self._table, count(self._table.history.serial + 1)
-        sheet = tap.new_sheet(table.sheet, ids)
-        sheet.odds = table.history.odds
-        table.go_to(table.history.after_tap("New match", sheet, next(ids)))
-        return "New match"
+    def _say(self, tap: SheetTap | StartMatch) -> str | None:
+        table, match = self._table, self._table.match
+        label: str | None
+        if isinstance(tap, StartMatch):
+            sheet, label = tap.new_sheet(match.sheet, match.account, match.next_serial), "New match"
+        else:
+            if tap.needs_a_match and not match.sheet.players:
+                raise TapRefused("Enter the names first.")
+            sheet = match.sheet.draft()
+            label = tap.apply(sheet, match.account, match.next_serial)
+        if isinstance(tap, StartDeal | ResumeThrow):
+            if not self._connection.status and (isinstance(tap, StartDeal) or tap.count):
+                raise TapRefused(f"{NO_ANSWER} Or take the cards by hand.")
+            table.resume()
+        if sheet == match.sheet:
+            return None
+        match.say(label, sheet)
+        table.changed()
+        if isinstance(tap, Force):  # whoever presses now means it
+            table.drumming.end()
+        return label
 
     def _move(self, tap: HistoryTap) -> str:
-        history, back = self._table.history, isinstance(tap, Undo)
-        step = history.to_undo if back else history.to_redo
+        match, back = self._table.match, isinstance(tap, Undo)
+        step = match.to_undo if back else match.to_redo
         if step is None or step.serial != tap.step:
             raise TapRefused("Something else has just happened. Read the button again.")
-        self._table.go_to(history.undo() if back else history.redo())
+        (match.undo if back else match.redo)()
+        self._table.changed()
         return f"{'Undo' if back else 'Redo'} of “{step.label}”"
 
-    async def _choose_odds(self, odds: str) -> str | None:
-        table, status = self._table, self._connection.status
+    async def _choose_odds(self, odds: str) -> None:
+        status = self._connection.status
         if status and odds not in status.profiles:
             raise TapRefused(f"Choose from {', '.join(status.profiles)}.")
-        await save_odds(self._connection, odds)
-        history = table.history
-        if table.sheet is None:
-            table.go_to(replace(history, first_odds=odds))
-        elif table.sheet.odds != odds:
-            if status and not history.odds:  # what an Undo goes back to
-                history = replace(history, first_odds=status.odds)
-            table.go_to(
-                history.after_tap(f"Odds: {odds}", replace(self._draft(), odds=odds), history.serial + 1)
-            )
-        return None
+        saved = await self._connection.ask(lambda launcher: launcher.set_odds(odds, save=True))
+        await self._connection.refresh()
+        if not saved:
+            raise TapRefused("Those odds are set, but not saved, so switching off may undo them.")
 
     async def _set_gauge(self, cards: int) -> None:
         if not 0 <= cards <= MAX_HOPPER:
             raise TapRefused(f"The hopper holds 0 to {MAX_HOPPER} cards.")
-        if self._connection.trouble is Alarm.EMPTY:
-            await self._fill(cards)
-        else:
-            await self._connection.ask(lambda launcher: launcher.load(cards))
+        await self._take_count(cards, fill=self._connection.trouble is Alarm.EMPTY)
 
     async def _seen_to(self, trouble: str) -> None:
-        connection = self._connection
+        table, connection = self._table, self._connection
         if trouble != connection.trouble:
             raise TapRefused("That has already been seen to.")
-        if connection.simulated and connection.trouble in (Alarm.JAM, Alarm.EMPTY):
-            await self._fill(DECK_SIZE)
+        if connection.simulated and trouble in (Alarm.JAM, Alarm.EMPTY):
+            left = table.account.hopper.count if trouble == Alarm.JAM else None
+            await self._take_count(left or DECK_SIZE, fill=True)
+        elif trouble == Alarm.EMPTY:
+            table.record(HopperCounted(table.match.next_serial, None))
         connection.seen_to()
 
     async def _work_simulator(self, tap: WorkSimulator) -> None:
         if self._connection.status and not self._connection.simulated:
             raise TapRefused("This launcher is real. Use its own button.")
         if tap.action == "reload":
-            await self._fill(DECK_SIZE)
+            await self._take_count(DECK_SIZE, fill=True)
         else:
             await self._connection.ask(lambda launcher: launcher.sim(tap.action))
 
-    async def _fill(self, cards: int) -> None:
-        """Tell the launcher what people have put in it. Nobody fills a simulated one, so do that too."""
-
-        async def fill(launcher: AsyncLauncher) -> None:
-            if self._connection.simulated:
-                await launcher.sim("reload", cards)
-            await launcher.load(cards)
-
-        await self._connection.ask(fill)
+    async def _take_count(self, cards: int, *, fill: bool) -> None:
+        async with self._table.telling:
+            await take_count(self._table, cards, fill=fill)

@@ -15,18 +15,17 @@ from launcher.client import LauncherError
 from launcher.sounds.sound import to_wav
 from launcher.table.box.computer import Computer
 from launcher.table.box.screen import LauncherScreen
-from launcher.table.match.odds_sender import send_unsent_odds
+from launcher.table.match.running import running
 from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
 from launcher.table.match.tap_dispatcher import TapDispatcher, read_tap
 from launcher.table.match.taps.base import TapRefused
-from launcher.table.match.thrower import Thrower
 from launcher.table.web.access import Access
 from launcher.table.web.code_routes import CodeRoutes
 from launcher.table.web.joining import Joining
 from launcher.table.web.live import Live
 from launcher.table.web.page_files import PageFiles
-from launcher.table.web.view import cue_key, view
+from launcher.table.web.view import View, cue_key
 
 MAX_TAP_BYTES = 4096
 MAX_HEADER_BYTES = 32768  # a browser also sends the cookies of whatever else this machine serves
@@ -35,7 +34,7 @@ MAX_HEADER_BYTES = 32768  # a browser also sends the cookies of whatever else th
 class WebApp:
     def __init__(self, table: Table, access: Access, screen: LauncherScreen, joining: Joining) -> None:
         self.table, self.access, self.screen = table, access, screen
-        self.taps = TapDispatcher(table)
+        self.taps, self.view = TapDispatcher(table), View(table)
         self.live = Live(table, self._state)
         self.app = web.Application(middlewares=[access.check], client_max_size=MAX_TAP_BYTES)
         self.app.on_response_prepare.append(access.add_headers)
@@ -56,7 +55,7 @@ class WebApp:
     async def _state(self) -> Json:
         """A phone gets it by two ways. `made` tells it which is newer."""
         self.table.look()
-        state = view(self.table) | {
+        state = self.view() | {
             "shared": bool(self.access.code),
             "newcomer": self.access.code.newcomer if self.access.code else "",
             "launcher_screen": self.screen.view(),
@@ -117,17 +116,11 @@ async def serving(table: Table, access: Access, port: int, computer: Computer) -
     await runner.setup()
     try:
         await web.TCPSite(runner, access.host, port).start()
-        thrower = Thrower(table)
-        async with asyncio.TaskGroup() as group:
-            tasks = [
-                group.create_task(part.run())
-                for part in (table.connection, table.soundtrack, thrower, screen, joining)
-            ]
-            tasks += map(group.create_task, (table.keep_saved(), send_unsent_odds(table)))
+        async with running(table, screen.borrowers), asyncio.TaskGroup() as group:
+            tasks = [group.create_task(part.run()) for part in (table.soundtrack, screen, joining)]
             yield runner.addresses[0][1]
             for site in runner.sites:
                 await site.stop()
-            await thrower.finish()
             for task in tasks:
                 task.cancel()
     finally:

@@ -3,52 +3,77 @@
 from dataclasses import asdict
 from functools import cache
 
+from launcher.client import what_to_check
+from launcher.common import text
 from launcher.game.cards import EDITIONS, Card
 from launcher.game.effects import describe
+from launcher.game.match import MAX_NAME
 from launcher.game.rules import MAX_PRESSES, Action, Rules
+from launcher.protocol.codes import Doubt
 from launcher.protocol.cues import Cue
+from launcher.table.match.cards.account import Account
+from launcher.table.match.cards.debts import Debt
+from launcher.table.match.cards.dues import Due
 from launcher.table.match.deck import faces, penalties
-from launcher.table.match.match_format import to_json
-from launcher.table.match.scoresheet import Hand, RoundCount, Scoresheet, Throw
+from launcher.table.match.match import Step
+from launcher.table.match.scoresheet import Hand, RoundCount, Scoresheet
 from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
-from launcher.table.match.undo_history import HistoryStep
-
-SHOWN_AS_STORED = (
-    *("id", "players", "seating", "edition", "all_hit_spares_player", "dealer", "stage", "counting"),
-    *("house_cards", "presses", "cards", "biggest"),
-)
 
 
-def view(table: Table) -> Json:
-    history, sheet = table.history, table.sheet
-    spares = bool(sheet and sheet.all_hit_spares_player)
-    return {
-        "serial": history.serial,
-        "match": sheet and _match(sheet) | {"armed": _is_armed(table)},
-        "undo": _step(history.to_undo),
-        "redo": _step(history.to_redo),
-        "launcher": _launcher(table),
-        "flight": asdict(table.flight),
-        "cues": [
-            {"cue": cue_key(cue), "voice": voice.name, "at": at, "lot": lot, "edition": edition}
-            for voice, (cue, at, lot, edition) in table.soundtrack.newest.items()
-        ],
-        "warning": table.file.warning,
-        "editions": [_edition(Rules(name, all_hit_spares_player=spares)) for name in EDITIONS],
-        "max_presses": MAX_PRESSES,
-    }
+class View:
+    """Call it for the state. What only a tap can change is built once, and comes back as the same objects."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._sheet = Scoresheet()
+        self._of_sheet: Json = {"rounds": []}
+
+    def __call__(self) -> Json:
+        table, sheet = self._table, self._table.sheet
+        return {
+            "serial": table.match.serial,
+            "match": self._said(sheet) | _cards(table) if sheet.players else None,
+            "nobodys": _nobodys(table.account),
+            "undo": _step(table.match.to_undo),
+            "redo": _step(table.match.to_redo),
+            "launcher": _launcher(table),
+            "flight": dict(vars(table.flight)),
+            "cues": [
+                {"cue": cue_key(cue), "voice": voice.name, "at": at, "lot": lot, "edition": edition}
+                for voice, (cue, at, lot, edition) in table.soundtrack.newest.items()
+            ],
+            "warning": table.file.warning,
+            "editions": _editions(sheet.all_hit_spares_player),
+            "max_presses": MAX_PRESSES,
+            "max_name": MAX_NAME,
+        }
+
+    def _said(self, sheet: Scoresheet) -> Json:
+        old, rounds = self._sheet, self._of_sheet["rounds"]
+        if sheet is old:
+            return self._of_sheet
+        if sheet.rounds != old.rounds or len(sheet.players) != len(old.players):
+            kept = zip(old.rounds, rounds, strict=True) if len(sheet.players) == len(old.players) else ()
+            shown = {id(count): built for count, built in kept}
+            rounds = [shown.get(id(count)) or _count(sheet, count, {}) for count in sheet.rounds]
+        self._sheet, self._of_sheet = sheet, _sheet(sheet) | {"rounds": rounds}
+        return self._of_sheet
 
 
 def cue_key(cue: Cue) -> str:
     return f"{cue.name} {cue.level}"
 
 
-def _step(step: HistoryStep | None) -> Json | None:
+def _step(step: Step | None) -> Json | None:
     return {"step": step.serial, "label": step.label} if step else None
 
 
 @cache
+def _editions(all_hit_spares_player: bool) -> list[Json]:
+    return [_edition(Rules(name, all_hit_spares_player=all_hit_spares_player)) for name in EDITIONS]
+
+
 def _edition(rules: Rules) -> Json:
     """What each card does comes from the game's own table. The page adds only the looks."""
     return {
@@ -75,59 +100,133 @@ def _edition(rules: Rules) -> Json:
     }
 
 
-def _match(sheet: Scoresheet) -> Json:
-    stored = to_json(sheet)
-    return {key: stored[key] for key in SHOWN_AS_STORED} | {
-        "owed": to_json(sheet.owed()),
-        "throws": [_throw(sheet, throw) for throw in sheet.due()],
-        "holding": sheet.holding(),
-        "notice": sheet.to_read(),
-        "rounds": [_count(sheet, past) for past in sheet.rounds],
-        "tally": _count(sheet, sheet.count) if sheet.count and sheet.counting else None,
+def _sheet(sheet: Scoresheet) -> Json:
+    return {
+        "id": sheet.id,
+        "seating": sheet.seating,
+        "edition": sheet.edition,
+        "all_hit_spares_player": sheet.all_hit_spares_player,
+        "dealer": sheet.dealer,
+        "counting": sheet.counting,
+        "house_cards": [asdict(card) for card in sheet.house_cards],
         "target": Rules.target,
         "scores": sheet.scores(),
         "winner": sheet.winner(),
         "winning_round": sheet.winning_round(),
-        "luckiest": sheet.luckiest(),
     }
 
 
-def _throw(sheet: Scoresheet, throw: Throw) -> Json:
-    return dict(to_json(throw)) | {"got": sheet.got(throw), "doubt": sheet.in_doubt(throw)}
+def _cards(table: Table) -> Json:
+    """The part of the match that a launch can change."""
+    sheet, account, luck = table.sheet, table.account, table.account.debts.luck
+    return {
+        "stage": account.stage,
+        "players": [
+            {
+                "name": one.name,
+                "presses": luck.presses_of.get(number, 0),
+                "cards": luck.cards_of.get(number, 0),
+            }
+            for number, one in enumerate(sheet.players)
+        ],
+        "owed": [_debt(debt) for debt in account.owed()],
+        "throws": [_due(due) for due in account.due()],
+        "holds": [_due(due) for due in account.to_hold()],
+        "holding": account.holding(),
+        "armed": bool(
+            table.next_due and not table.connection.trouble
+        ),  # it needs nothing of people but a press
+        "tally": _count(sheet, sheet.count, account.grew_at) if sheet.count and sheet.counting else None,
+        "presses": luck.presses,
+        "cards": luck.cards,
+        "biggest": luck.biggest,
+        "luckiest": luck.luckiest(sheet.seating),
+    }
 
 
-def _is_armed(table: Table) -> bool:
-    """Whether the next throw needs nothing of people but a press."""
-    return bool(table.sheet and table.sheet.next_throw() and not table.connection.trouble)
+def _debt(debt: Debt) -> Json:
+    return {
+        "tap": debt.hit,
+        "card": debt.penalty,
+        "player": debt.player,
+        "left": debt.left,
+        "drawn": list(debt.drawn),
+        "whom": debt.whom,
+        "rightwards": debt.rightwards,
+    }
 
 
-def _count(sheet: Scoresheet, count: RoundCount) -> Json:
+def _due(due: Due) -> Json:
+    return {
+        "id": due.key,
+        "what": due.purpose,
+        "player": due.player,
+        "count": due.count,
+        "got": due.got,
+        "earlier": due.earlier,
+        "doubt": due.in_doubt,
+    }
+
+
+def _nobodys(account: Account) -> Json | None:
+    if not (cards := account.nobodys()):
+        return None
+    over = account.too_many()
+    return {"count": cards, "too_many": over and _due(over)}
+
+
+def _count(sheet: Scoresheet, count: RoundCount, grew_at: dict[int, int]) -> Json:
     """`hands` goes by player number, and `playing` lists those who were in the round."""
     hands = [count.hand_of(player) or Hand(player) for player in range(len(sheet.players))]
     return {
         "winner": count.winner,
         "playing": [hand.player for hand in count.hands],
-        "hands": [to_json(hand) | {"points": sheet.hand_points(hand)} for hand in hands],
-        "points": sheet.round_points(count),
+        "hands": [
+            {
+                "cards": hand.cards,
+                "typed": hand.typed,
+                "progress": hand.progress_given(grew_at),
+                "points": sheet.hand_points(hand),
+            }
+            for hand in hands
+        ],
+        "points": count.points,
     }
 
 
 def _launcher(table: Table) -> Json:
-    connection, pending = table.connection, table.pending
-    status, trouble, cure = connection.status, connection.trouble, connection.cure
-    waiting = status and pending and status.job == pending.job and table.wants(pending)
-    by_itself = status and table.left_to_the_button and not (status.claimed or status.state == "launching")
+    connection, pending, hopper = table.connection, table.notes.pending, table.account.hopper
+    status, trouble, cure, due = connection.status, connection.trouble, connection.cure, table.next_due
+    waiting = (
+        status
+        and pending
+        and due
+        and (status.job, due.key, due.short) == (pending.job, pending.due, pending.count)
+    )
+    by_itself = status and table.left_to_the_button and not status.claimed
     return {
         "state": connection.state,
         "trouble": trouble,
-        "remaining": connection.remaining,
-        "cure": cure and {"title": cure.title, "advice": cure.advice},
+        "cure": cure and {"title": cure.title, "advice": cure.advice, "steps": list(cure.steps)},
+        "remaining": 0 if hopper.ran_out else hopper.count,
+        "about": hopper.about,
         "dealing": connection.dealing,
         "owed": connection.owed,
-        "check": table.check,
+        "check": _what_to_check(table),
         "odds": status.odds if status else None,
         "profiles": status.profiles if status else [],
         "simulated": connection.simulated,
         "counted": connection.has_sensor,
-        "armed": bool((waiting or by_itself) and not trouble),  # only now does a press deal
+        # Only now does a press deal.
+        "armed": bool((waiting or by_itself) and not trouble and connection.state != "launching"),
     }
+
+
+def _what_to_check(table: Table) -> str:
+    if not table.account.doubted:
+        return ""
+    launch, player = table.account.doubted
+    whose = "" if player is None else f"{table.sheet.name(player)}: "
+    if Doubt.INTERRUPTED in launch.doubt:
+        return f"{whose}The launcher broke off after {text.count(launch.cards, 'card')}. Count them."
+    return whose + what_to_check(launch.doubt)

@@ -3,11 +3,9 @@
 import asyncio
 import json
 import socket
-import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
-import aiohttp
 import pytest
 
 from launcher.client import Launcher
@@ -16,20 +14,19 @@ from launcher.commands.table.this_computer import ThisComputer
 from launcher.common.errors import CurableError
 from launcher.config import Config
 from launcher.sounds.library import MAX_BYTES
-from launcher.table.box import lamps, power
+from launcher.table.box import power
 from launcher.table.box.computer import Voltage
 from launcher.table.box.power import Power
-from launcher.table.match.match_migration import from_format_1
 from tests.support.audio import tone_file
 from tests.support.waiting import eventually
-from tests.table.match.test_released_matches import STAGES
 from tests.table.stand_in_logind import StandInLogind
 
 ROUTES = [
     ("POST", "set"),
     ("POST", "test-throw"),
     ("DELETE", "test-throw"),
-    ("GET", "lamps"),
+    ("POST", "lamps"),
+    ("PUT", "lamps"),
     ("POST", "report"),
     ("GET", "switch-off"),
     ("POST", "switch-off"),
@@ -189,24 +186,6 @@ def test_a_recording_that_is_slow_to_read_holds_up_no_tap(table, tmp_path):
             go_on.touch()
 
 
-def test_the_claim_outlasts_a_dark_phone_but_not_for_ever(table, site):
-    async def show_lamps_and_fall_silent():
-        origin = f"http://127.0.0.1:{table.port}"
-        async with aiohttp.ClientSession() as session:
-            await session.ws_connect(f"{origin}/launcher/lamps?phone=a", origin=origin)
-
-    site.start()
-    table.start(
-        "--url", site.url, before=f"import {lamps.__name__} as lamps; lamps.LEASE_SECONDS = 2; "
-    ).online()
-    began = time.monotonic()
-    asyncio.run(show_lamps_and_fall_silent())
-    screen(table, lambda now: now["lamps"])
-    screen(table, lambda now: now["lamps"] is None)
-    assert time.monotonic() - began > 2
-    eventually(lambda: not site.status()["claimed"])
-
-
 def test_a_test_throw_ends_with_the_table(table, launcher_daemon):
     table.start("--url", launcher_daemon.socket_url).online()
     assert table.request("/launcher/test-throw", "").status == 204
@@ -247,40 +226,6 @@ def test_a_parent_can_return_to_the_speed_that_the_maker_chose(table, launcher_d
         for percent, speed in ((70, 0.7), (85, 0.854)):
             assert table.request("/launcher/set", json.dumps({"speed_percent": percent})).status == 204
             assert client.status().speed == speed
-
-
-def test_the_table_overrides_no_odds_that_were_saved_elsewhere_and_delivers_a_late_undo(table, site):
-    def restart_both():
-        table.kill()
-        site.start()
-        return table.start("--url", site.url).online()
-
-    site.start()
-    table.start("--url", site.url).online()
-    table.begin()
-    table.tap("odds", odds="wild")
-    assert site.wire().ask("set odds=gentle save=true")
-    site.stop()
-    undo = restart_both()["undo"]
-    table.tap("load", count=50)  # by now the table has had its say
-    assert site.status()["odds"] == "gentle"
-
-    site.stop()
-    table.tap("undo_step", step=undo["step"])
-    restart_both()
-    eventually(lambda: site.status()["odds"] == "classic")
-
-
-def test_the_odds_of_a_released_match_reach_the_launcher_that_now_keeps_them(table, launcher_daemon):
-    saved = json.loads(STAGES[-1]["file"])
-    saved["match"]["odds"] = "wild"
-    (table.folder / "table").mkdir()
-    (table.folder / "table/match.json").write_text(json.dumps(from_format_1(saved)))
-    table.start("--url", launcher_daemon.socket_url).when(lambda state: state["launcher"]["odds"] == "wild")
-    table.kill()
-    launcher_daemon.restart()
-    with Launcher.connect(launcher_daemon.socket_url) as launcher:
-        assert launcher.status().odds == "wild"
 
 
 @pytest.mark.launcher('[button]\nmode = "game"\n')

@@ -12,47 +12,6 @@ from tests.support.audio import tone_file
 from tests.support.waiting import eventually
 
 
-def test_the_match_keeps_its_odds_when_the_daemon_and_the_table_restart(table, phone, site):
-    site.start()
-    table.start("--url", site.url).online()
-    table.tap("odds", odds="wild")
-    table.begin()
-    one = phone(table)
-    one.tap("Odds: wild", "gentle", "Close")
-    table.kill()
-    site.stop()
-    table.start("--url", site.url)
-    site.start()
-    eventually(lambda: site.status()["odds"] == "gentle")
-    one.shows("Odds: gentle", "#answers")
-    site.stop()
-    site.start()
-    eventually(lambda: site.status()["odds"] == "gentle")
-    one.tap("Undo: Odds: gentle")
-    eventually(lambda: site.status()["odds"] == "wild")
-
-
-def test_odds_chosen_before_a_match_or_undone_after_a_restart_hold(table, site):
-    def restart():
-        table.kill()
-        return table.start("--url", site.url).online()
-
-    site.start()
-    table.start("--url", site.url).online()
-    table.begin()
-    table.tap("odds", odds="gentle")
-    table.tap("undo_step", step=restart()["undo"]["step"])
-    eventually(lambda: site.status()["odds"] == "classic")
-
-    while step := table.online()["undo"]:
-        table.tap("undo_step", step=step["step"])
-    table.tap("odds", odds="wild")
-    site.stop()
-    site.start()
-    restart()
-    eventually(lambda: site.status()["odds"] == "wild")
-
-
 @pytest.mark.launcher("[counter]\npin = false\n")
 @pytest.mark.parametrize("how", ["deal", "dealt_by_hand"])
 def test_with_no_sensor_the_page_stops_counting_where_the_gauge_runs_out(table, launcher_daemon, how):

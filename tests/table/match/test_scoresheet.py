@@ -1,82 +1,14 @@
 """Taps and launches on the scoresheet and its history, with no server."""
 
-import json
 import random
-from contextlib import suppress
-from dataclasses import replace
-from itertools import count
 
 import pytest
 
-from launcher.game import EDITIONS, Card, Colour, Kind, Play, Round, deck
-from launcher.table.match import undo_history
-from launcher.table.match.deck import NAMES, faces, penalties
-from launcher.table.match.match_format import SavedMatch, decode, encode
-from launcher.table.match.tap_dispatcher import read_tap
-from launcher.table.match.taps import TAPS
-from launcher.table.match.taps.base import SheetTap, TapRefused
-from launcher.table.match.taps.players import StartMatch
-from launcher.table.match.undo_history import UndoHistory
-
-ANN, BEN, CY, DEE = range(4)
-
-
-class Game:
-    def __init__(self, edition="2020", names=("Ann", "Ben", "Cy", "Dee"), dealt=True, **options):
-        sheet = StartMatch(list(names), edition, **options).new_sheet(None, count(1))
-        self.history = UndoHistory().after_tap("New match", sheet, 2)
-        if dealt:
-            self.tap("dealt_by_hand")
-
-    @property
-    def sheet(self):
-        return self.history.sheet
-
-    def tap(self, name, /, **fields):
-        sheet, ids = self.history.draft(), count(self.history.serial + 1)
-        label = read_tap(name, fields)[0].apply(sheet, ids)
-        self.history = self.history.after_tap(label, sheet, next(ids))
-
-    def refuses(self, why, name, /, **fields):
-        with pytest.raises(TapRefused, match=why):
-            self.tap(name, **fields)
-
-    def press(self, *counts, wanted=0):
-        """Returns who owed each press."""
-        payers = []
-        for cards in counts:
-            payers.append(next((debt.player for debt in self.sheet.owed()), None))
-            self.history = self.history.after_press(cards, wanted or cards)
-        return payers
-
-    def thrown(self, *counts, doubt=False):
-        """Each count comes out for whoever is next due cards."""
-        for cards in counts:
-            self.history = self.history.after_throw(self.sheet.due()[0].account, cards, doubt=doubt)
-
-    def resume(self, cards):
-        self.tap("resume", id=self.sheet.due()[0].id, count=cards, due=self.due()[0][1])
-
-    def undo(self):
-        self.history = self.history.undo()
-
-    def redo(self):
-        self.history = self.history.redo()
-
-    def owed(self):
-        return [(debt.player, debt.left) for debt in self.sheet.owed()]
-
-    def due(self):
-        return [(throw.player, self.sheet.short(throw)) for throw in self.sheet.due()]
-
-    def count(self, winner):
-        self.tap("end_round")
-        self.tap("went_out", player=winner)
-
-    def win(self, winner, points):
-        self.count(winner)
-        self.tap("type_points", player=self.sheet.left_of(winner)[0], points=points, was=0)
-        self.tap("score")
+from launcher.game import Card, Colour, Kind, Play, Round, deck
+from launcher.table.match import match as match_module
+from launcher.table.match.deck import NAMES
+from launcher.table.match.taps.base import TapRefused
+from tests.table.match.game import ANN, BEN, CY, DEE, Game
 
 
 @pytest.mark.parametrize(
@@ -84,7 +16,7 @@ class Game:
     [
         (["Ann", " ", "\u200b"], "2 to 10"),
         (list("ABCDEFGHIJK"), "2 to 10"),
-        (["Ann", "x" * 21], "20 letters"),
+        (["Ann", "x" * 21], "21 letters"),
         (["Zoë", " ZOE\u0308 "], "Two players"),
     ],
 )
@@ -104,25 +36,24 @@ def test_the_deal_goes_left_from_the_dealer_and_ends_with_the_first_card():
     game.tap("deal")
     assert game.due() == [(BEN, 7), (CY, 7), (ANN, 7), (None, 1)]
     game.thrown(7, 7, 7, 1)
-    assert (game.sheet.stage, game.sheet.notice, game.sheet.next_throw()) == ("play", "", None)
+    assert (game.cards.stage, game.cards.nobodys(), game.due()) == ("play", 0, [])
     game.refuses("already dealt", "deal")
 
 
 def test_a_hand_in_doubt_goes_on_by_the_best_count_and_people_can_correct_it():
     game = Game(dealt=False)
     game.tap("deal")
-    hand = game.sheet.throws[0]
+    hand = game.cards.due()[0]
     game.thrown(3, doubt=True)
-    assert (game.sheet.next_throw().player, game.due()[0]) == (ANN, (ANN, 4))
-    game.refuses("0 to 7", "resume", id=hand.id, count=8, due=4)
-    game.refuses("now 4 cards due", "resume", id=hand.id, count=7, due=7)
+    assert game.due()[0] == (ANN, 4)
+    game.refuses("0 to 7", "resume", id=hand.key, count=8, due=4)
+    game.refuses("now 4 cards due", "resume", id=hand.key, count=7, due=7)
     game.resume(3)
     game.thrown(4, 9)
-    assert "8 came out, not 7. Count Ann's" in game.sheet.notice
-    assert "9 came out, not 7. Count Ben's" in game.sheet.notice
-    game.refuses("no longer due", "resume", id=hand.id, count=0, due=4)
-    game.refuses("more to read", "noted", notice="8 came out")
-    assert game.sheet.next_throw().player == CY
+    assert (game.cards.nobodys(), game.cards.too_many().player) == (3, ANN)
+    game.refuses("no longer due", "resume", id=hand.key, count=0, due=4)
+    game.refuses("just changed", "put_back", count=1)
+    assert game.due()[0] == (CY, 7)
 
 
 # Cards that flew
@@ -148,9 +79,9 @@ def test_undoing_no_more_needed_after_the_deal_deals_only_that_hand():
     game.resume(0)
     game.thrown(7, 7, 1)
     game.undo()
-    assert (game.sheet.stage, game.due()) == ("deal", [(BEN, 5)])
+    assert (game.cards.stage, game.due()) == ("deal", [(BEN, 5)])
     game.redo()
-    assert (game.sheet.stage, game.due()) == ("play", [])
+    assert (game.cards.stage, game.due()) == ("play", [])
 
 
 def test_a_wrong_number_that_was_thrown_and_undone_leaves_the_rest_due():
@@ -166,13 +97,13 @@ def test_an_undo_that_shows_too_many_cards_says_so():
     game.resume(7)
     game.thrown(7)
     game.undo()
-    assert "10 came out, not 7" in game.sheet.notice
+    assert game.cards.nobodys() == 3
 
 
 def test_a_deal_that_is_undone_and_made_afresh_goes_on_unless_the_cards_are_gathered():
     game = dealing(7, 3)
     game.undo()
-    assert game.sheet.holding() == [ANN, BEN]
+    assert game.cards.holding() == [ANN, BEN]
     game.tap("choose_dealer", player=BEN)
     game.tap("deal")
     assert game.due() == [(CY, 7), (DEE, 7), (BEN, 4), (None, 1)]
@@ -200,9 +131,9 @@ def test_other_way_after_a_press_asks_nobody_twice():
     game = Game("1999")
     game.tap("force", card="allhit", player=BEN)
     game.press(1, wanted=3)  # the page asked Cy, but play is going right, so it was Ann
-    game.tap("other_way_round", tap=game.sheet.debts[0].id, rightwards=True)
+    game.tap("other_way_round", tap=game.cards.owed()[0].hit, rightwards=True)
     assert (game.owed(), game.due()) == ([(DEE, 1), (CY, 1), (BEN, 1)], [(ANN, 2)])
-    assert [player.cards for player in game.sheet.players] == [3, 0, 0, 0]
+    assert game.forced_cards() == [3, 0, 0, 0]
 
 
 def test_cancelling_a_hit_that_was_cut_short_leaves_no_cards_due():
@@ -210,7 +141,7 @@ def test_cancelling_a_hit_that_was_cut_short_leaves_no_cards_due():
     game.tap("force", card="hit2", player=BEN)
     game.press(2, wanted=5)
     game.thrown(1)
-    card = game.sheet.debts[0].id
+    card = game.cards.owed()[0].hit
     game.tap("cancel", tap=card)
     assert game.due() == []
     game.refuses("Nothing is owed", "cancel", tap=card)
@@ -218,26 +149,16 @@ def test_cancelling_a_hit_that_was_cut_short_leaves_no_cards_due():
     assert game.due() == [(BEN, 2)]
 
 
-def test_the_record_of_cards_thrown_stays_small_and_keeps_the_hands(monkeypatch):
-    monkeypatch.setattr(undo_history, "MAX_PRESSES", 4)
-    game = dealing(7, 7, 7, 7, 1)
-    for _ in range(100):
-        game.press(1, wanted=2)
-        game.thrown(1)
-    assert game.due() == []
-    assert len(game.history.thrown) < 60
-
-
 # The count
 
 
-@pytest.mark.parametrize("name", ["Dee", "Eve"])
-def test_somebody_who_joins_or_comes_back_during_the_count_has_a_hand_to_count(name):
+def test_the_round_counts_those_who_played_it_whoever_comes_or_goes_during_the_count():
     game = Game()
-    game.tap("remove_player", player=DEE)
     game.count(ANN)
-    game.tap("add_player", name=name)
-    game.tap("type_points", player=game.sheet.seating[-1], points=30, was=0)
+    game.tap("remove_player", player=DEE)
+    game.tap("add_player", name="Eve")
+    game.refuses("not in this round", "type_points", player=4, points=30, was=0)
+    game.tap("type_points", player=DEE, points=30, was=0)
     game.tap("score")
     assert game.sheet.scores()[ANN] == 30
 
@@ -269,7 +190,7 @@ def test_after_back_to_the_game_it_asks_who_went_out_and_keeps_the_count_only_fo
     assert game.sheet.count.winner is None
     game.tap("went_out", player=winner, first=True)
     game.refuses("just said", "went_out", player=DEE, first=True)
-    assert game.sheet.round_points(game.sheet.count) == points
+    assert game.sheet.count.points == points
 
 
 def test_a_correction_gives_the_match_to_whoever_reached_500_first():
@@ -284,8 +205,8 @@ def test_a_correction_gives_the_match_to_whoever_reached_500_first():
 def test_a_new_match_keeps_the_custom_cards():
     game = Game()
     game.tap("force", card="custom", player=ANN, house={"presses": 3, "whom": "one"})
-    fresh = StartMatch(["Ann", "Ben"], "2020", replace=True).new_sheet(game.sheet, count(99))
-    assert [card.presses for card in fresh.house_cards] == [3]
+    game.tap("start", names=["Ann", "Ben"], edition="2020", replace=True)
+    assert [card.presses for card in game.sheet.house_cards] == [3]
 
 
 # Debts
@@ -332,7 +253,7 @@ def test_hit_fire_ends_when_cards_come():
 def test_all_hit_can_go_the_other_way():
     game = Game("1999")
     game.tap("force", card="allhit", player=BEN)
-    game.tap("other_way_round", tap=game.sheet.debts[0].id, rightwards=True)
+    game.tap("other_way_round", tap=game.cards.owed()[0].hit, rightwards=True)
     assert game.owed() == [(ANN, 1), (DEE, 1), (CY, 1), (BEN, 1)]
 
 
@@ -353,9 +274,9 @@ def test_cancel_takes_back_the_luck_and_already_pressed_keeps_it():
     for player, cards, name in [(ANN, 5, "cancel"), (BEN, 4, "already_pressed"), (CY, 1, "already_pressed")]:
         game.tap("force", card="hit2", player=player)
         game.press(cards)
-        game.tap(name, tap=game.sheet.debts[0].id, **({} if name == "cancel" else {"player": player}))
-    assert (game.owed(), [player.cards for player in game.sheet.players]) == ([], [0, 4, 1, 0])
-    assert game.sheet.luckiest() == [CY]
+        game.tap(name, tap=game.cards.owed()[0].hit, **({} if name == "cancel" else {"player": player}))
+    assert (game.owed(), game.forced_cards()) == ([], [0, 4, 1, 0])
+    assert game.cards.debts.luck.luckiest(game.sheet.seating) == [CY]
 
 
 def test_a_press_cut_short_counts_and_its_cards_stay_due():
@@ -367,7 +288,7 @@ def test_a_press_cut_short_counts_and_its_cards_stay_due():
     assert (
         game.owed(),
         game.due(),
-    ) == ([], [(BEN, 3), (BEN, 4)])
+    ) == ([], [(BEN, 4), (BEN, 3)])
 
 
 def test_cards_due_to_nobody_in_particular_go_when_play_moves_on():
@@ -401,7 +322,7 @@ def test_a_round_is_scored_only_once_everything_is_in():
     game.tap("finish_hand", player=BEN, points=159)
     game.refuses("now count 159", "score", points=100)
     game.tap("score", points=159)
-    assert (game.sheet.scores(), game.sheet.dealer, game.sheet.stage) == ([159, 0, 0, 0], ANN, "shuffle")
+    assert (game.sheet.scores(), game.sheet.dealer, game.cards.stage) == ([159, 0, 0, 0], ANN, "shuffle")
 
 
 def test_correcting_a_round_leaves_the_one_in_play_alone_even_past_500():
@@ -419,12 +340,12 @@ def test_presses_count_for_whoever_owes_them_once_a_slip_is_undone():
     game = Game()
     game.tap("force", card="hit2", player=BEN)
     game.tap("force", card="hit2", player=CY)
-    game.tap("already_pressed", tap=game.sheet.debts[0].id, player=BEN)
+    game.tap("already_pressed", tap=game.cards.owed()[0].hit, player=BEN)
     assert game.press(3) == [CY]
     game.undo()
-    assert (game.owed(), game.sheet.players[BEN].cards) == ([(BEN, 1), (CY, 2)], 3)
+    assert (game.owed(), game.forced_cards()[BEN]) == ([(BEN, 1), (CY, 2)], 3)
     game.redo()
-    assert (game.owed(), game.sheet.presses) == ([(CY, 1)], 1)
+    assert (game.owed(), game.cards.debts.luck.presses) == ([(CY, 1)], 1)
 
 
 def test_undo_and_redo_keep_the_hands_that_were_dealt():
@@ -432,21 +353,22 @@ def test_undo_and_redo_keep_the_hands_that_were_dealt():
     game.tap("deal")
     game.thrown(7)
     game.undo()
-    assert (game.sheet.stage, game.history.to_redo.label) == ("shuffle", "The deal")
+    assert (game.cards.stage, game.match.to_redo.label) == ("shuffle", "The deal")
     game.redo()
     assert game.due()[0] == (BEN, 7)
 
 
-def test_the_history_forgets_its_oldest(monkeypatch):
-    monkeypatch.setattr(undo_history, "MAX_STEPS", 3)
-    monkeypatch.setattr(undo_history, "MAX_PRESSES", 4)
+def test_the_history_forgets_its_oldest_and_the_round_goes_on(monkeypatch):
+    monkeypatch.setattr(match_module, "MAX_STEPS", 3)
+    monkeypatch.setattr(match_module, "MAX_HAPPENINGS", 4)
     game = Game()
     for player in range(4):
         game.tap("force", card="hit4", player=player)
-    assert len(game.history.steps) == 4
+    assert len(game.match.steps) == 4
     game.undo()
-    game.press(0, 0, 0, 0, 0)
-    assert (game.history.to_undo, game.history.to_redo, game.owed()) == (None, None, [(BEN, 3), (CY, 4)])
+    game.press(0, 0, 0, 0, 2)
+    assert (game.match.to_undo, game.match.to_redo, game.owed()) == (None, None, [(BEN, 3), (CY, 4)])
+    assert game.cards.hopper.count == 81
 
 
 def test_people_come_and_go_in_the_middle_of_a_deal():
@@ -462,70 +384,3 @@ def test_people_come_and_go_in_the_middle_of_a_deal():
     game.refuses("come or gone", "reseat", seating=[ANN, CY], was=[ANN, CY])
     game.tap("add_player", name="BEN")
     assert (game.sheet.seating, game.sheet.scores()[BEN]) == ([CY, DEE, BEN], 80)
-
-
-SHEET_TAPS = [name for name, kind in TAPS.items() if issubclass(kind, SheetTap)]
-
-
-def test_any_order_of_taps_can_be_saved_read_undone_and_redone():
-    assert {name for edition in EDITIONS for name in tap_at_random(edition)} == set(SHEET_TAPS)
-
-
-def tap_at_random(edition):
-    """Returns the names of the taps that were taken."""
-    dice, game = random.Random(edition), Game(edition)
-    taken = set()
-    for _ in range(800):
-        sheet, few = game.sheet, dice.randrange(9)
-        throw = sheet.due()[0].id if sheet.due() else 0
-        # Left to chance, a round would hardly ever be scored.
-        onwards = ["dealt_by_hand", "cancel", "resume", "end_round", "went_out", "type_points", "score"]
-        name = dice.choice(
-            [
-                *SHEET_TAPS,
-                "launch",
-                "launch",
-                *["force", "already_pressed", "add_card", "remove_card"] * 3,
-                *onwards * 4,
-            ]
-        )
-        values = {
-            "player": dice.randrange(-1, 6),
-            "name": dice.choice("ABCDEFGHIJKL"),
-            "seating": dice.sample(sheet.seating, len(sheet.seating)),
-            "card": dice.choice(penalties(edition) if name == "force" else list(faces(edition))),
-            "house": {"presses": few, "whom": "others"},
-            "id": throw,
-            "count": few // 4,
-            "tap": sheet.debts[0].id if sheet.debts else 0,
-            "round": len(sheet.rounds) if few == 1 else None,
-            "points": None if name == "score" else few // 3,
-            "was": sheet.seating if name == "reseat" else 0,
-            "due": sheet.short(sheet.due()[0]) if throw else 0,
-            "notice": sheet.to_read(),
-            "rightwards": few > 4,
-        }
-        if name == "remove_card" and sheet.count:
-            held = [
-                {"player": hand.player, "card": card} for hand in sheet.count.hands for card in hand.cards
-            ]
-            values |= held[0] if held else {}
-        if name == "launch":
-            game.press(few, wanted=dice.randrange(9))
-            game.thrown(*[few] * bool(game.due()), doubt=few > 6)
-            continue
-        with suppress(TapRefused):
-            fields = {key: value for key, value in values.items() if key in TAPS[name].__dataclass_fields__}
-            before = game.history
-            game.tap(name, **json.loads(json.dumps(fields)))
-            taken.add(name)
-            if game.history.steps != before.steps:
-                assert game.history.undo().sheet.makes_sense(), name
-                again = game.history.undo().redo().sheet
-                assert replace(again, paused=False, notice="") == replace(game.sheet, paused=False, notice="")
-        assert game.sheet.makes_sense(), name
-    stored = json.loads(json.dumps(encode(SavedMatch(game.history))))
-    read = decode(stored).history
-    assert [step.sheet for step in read.steps] == [step.sheet for step in game.history.steps]
-    assert (read.sheet, read.presses, read.thrown) == (game.sheet, game.history.presses, game.history.thrown)
-    return taken

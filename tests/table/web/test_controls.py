@@ -60,7 +60,7 @@ def test_every_control_works(table, phone, launcher_daemon):
 
     tap("Deal", "Dee, press for 7 cards")
     tap("Pause", "Dee is due 7 cards")
-    eventually(lambda: '"job":null' in (table.folder / "table/match.json").read_text())
+    table.when(lambda state: state["launcher"]["state"] == "ready")
     tap("Fewer > Fewer > More > Throw 6", "Dee is due 6 more cardsThe next press")
     tap("Menu > The simulator > Jam it > Press", "A card is stuck")
     tap("It's clear now", "Dee is due")
@@ -70,7 +70,12 @@ def test_every_control_works(table, phone, launcher_daemon):
     tap("Undo: Throw 1 for Cy", "Cy is due 6 more cardsThe next press")
     tap("Press", "Ann, press for 7 cards")
     tap("Redo: Throw 1 for Cy", "Count Cy's cards")
-    tap("OK", "Ann, press for 7 cards")
+    tap("Somebody takes them > Ann", "Ann is due 1 more card")
+    tap(
+        "Undo: Keep 6 cards for Ann > Somebody takes them > They are extra: keep them in play",
+        "Ann, press for 7",
+    )
+    tap("Undo: Keep 6 cards > Put back", "Ann, press for 7 cards")
     while table.online()["undo"]["label"] != "The deal":
         table.tap("undo_step", step=table.online()["undo"]["step"])
     tap("Undo: The deal", "Cards have already flown for Cy")
@@ -85,6 +90,8 @@ def test_every_control_works(table, phone, launcher_daemon):
     one.tap("Menu", "We reloaded")
     one.type("Cards in the hopper now", "50", enter=True)
     one.shows("Hopper: 50 cards", "#answers")
+    launcher_daemon.fix_odds(0)
+    one.tap("Menu", "The simulator", "Hold the button")
     tap("Menu > The simulator > Open the lid", "The lid is open")
     tap("Close the lid", "Play on!")
     tap("Menu > The simulator > Reload and unjam", "Hopper: 112 cards", "#answers")

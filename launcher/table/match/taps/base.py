@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from launcher.table.match.scoresheet import Ids, Scoresheet
+from launcher.table.match.cards.account import Account
+from launcher.table.match.scoresheet import Scoresheet
 
 
 class TapRefused(Exception):
@@ -26,8 +27,13 @@ class Tap:
 
 @dataclass(frozen=True)
 class SheetTap(Tap):
-    def apply(self, sheet: Scoresheet, ids: Ids) -> str | None:
-        """Change the sheet, or raise TapRefused. Returns the words for Undo, or None if it is no step."""
+    needs_a_match: ClassVar[bool] = True
+
+    def apply(self, sheet: Scoresheet, cards: Account, at: int) -> str | None:
+        """Change the draft, or raise TapRefused. `cards` is only to read. `at` is the tap's serial.
+
+        Returns the words for Undo, or None if it is no step.
+        """
         raise NotImplementedError
 
 

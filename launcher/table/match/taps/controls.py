@@ -21,6 +21,11 @@ class Redo(HistoryTap):
 
 
 @dataclass(frozen=True)
+class PauseThrow(Tap):
+    pass
+
+
+@dataclass(frozen=True)
 class SetGauge(Tap):
     count: int
 
@@ -42,4 +47,4 @@ class WorkSimulator(Tap):
     action: Literal["press", "hold", "open", "close", "jam", "reload"]
 
 
-ControlTap = Undo | Redo | SetGauge | ChooseOdds | SeenTo | WorkSimulator
+ControlTap = Undo | Redo | PauseThrow | SetGauge | ChooseOdds | SeenTo | WorkSimulator

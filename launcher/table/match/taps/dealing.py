@@ -1,9 +1,13 @@
-"""Taps that begin a round, and that see to cards which are due."""
+"""Taps that begin a round, and that see to cards which are due or nobody's."""
 
 from dataclasses import dataclass
 
 from launcher.common import text
-from launcher.table.match.scoresheet import Ids, RoundStage, Scoresheet
+from launcher.table.match.cards import said
+from launcher.table.match.cards.account import Account
+from launcher.table.match.cards.dues import Due
+from launcher.table.match.cards.opening import RoundStage
+from launcher.table.match.scoresheet import Scoresheet
 from launcher.table.match.taps.base import SheetTap, TapRefused, seated
 
 
@@ -11,93 +15,109 @@ from launcher.table.match.taps.base import SheetTap, TapRefused, seated
 class ChooseDealer(SheetTap):
     player: int
 
-    def apply(self, sheet: Scoresheet, ids: Ids) -> str:
+    def apply(self, sheet: Scoresheet, cards: Account, at: int) -> str:
         name = seated(sheet, self.player)
-        _check_undealt(sheet)
+        _check_undealt(cards)
         sheet.dealer = self.player
         return f"{name} deals"
 
 
 @dataclass(frozen=True)
 class StartDeal(SheetTap):
-    def apply(self, sheet: Scoresheet, ids: Ids) -> str:
-        _check_undealt(sheet)
-        _deal(sheet, ids)
+    """It also takes over a deal that the button has begun."""
+
+    def apply(self, sheet: Scoresheet, cards: Account, at: int) -> str:
+        if not (cards.stage is RoundStage.DEAL and cards.to_hold()):
+            _check_undealt(cards)
+        sheet.said.append(said.Deal(at))
         return "The deal"
 
 
 @dataclass(frozen=True)
 class DealtByHand(SheetTap):
-    def apply(self, sheet: Scoresheet, ids: Ids) -> str:
-        if sheet.stage is not RoundStage.DEAL:
-            _check_undealt(sheet)
-            _deal(sheet, ids)
-        for throw in sheet.due():
-            throw.waived = True
-        sheet.notice, sheet.strays = "", 0
+    def apply(self, sheet: Scoresheet, cards: Account, at: int) -> str | None:
+        if cards.stage is RoundStage.PLAY and cards.by_button:
+            return None
+        if cards.stage is not RoundStage.DEAL:
+            _check_undealt(cards)
+        sheet.said.append(said.ByHand(at))
         return "Dealt by hand"
 
 
 @dataclass(frozen=True)
 class Redeal(SheetTap):
-    def apply(self, sheet: Scoresheet, ids: Ids) -> str:
-        sheet.clear_round(shuffle=next(ids))
+    def apply(self, sheet: Scoresheet, cards: Account, at: int) -> str:
+        sheet.begin_round(cards.gathered(at))
         return "Deal again"
-
-
-@dataclass(frozen=True)
-class PauseThrow(SheetTap):
-    def apply(self, sheet: Scoresheet, ids: Ids) -> None:
-        sheet.paused = bool(sheet.due())
 
 
 @dataclass(frozen=True)
 class ResumeThrow(SheetTap):
     """Throw `count` more, at the next press. With 0, the player has them all."""
 
-    id: int
+    id: str
     count: int
     due: int  # as the phone showed it
 
-    def apply(self, sheet: Scoresheet, ids: Ids) -> str | None:
-        throw = next((throw for throw in sheet.due() if throw.id == self.id), None)
-        if throw is None:
-            raise TapRefused("Those cards are no longer due, so that tap did not count.")
-        short, most = sheet.short(throw), throw.count + throw.earlier
-        if self.due != short:
-            raise TapRefused(f"It is now {text.count(short, 'card')} due, so that tap did not count.")
-        if not 0 <= self.count <= most:
+    def apply(self, sheet: Scoresheet, cards: Account, at: int) -> str | None:
+        due = _still_due(cards, self.id)
+        if self.due != due.short:
+            raise TapRefused(f"It is now {text.count(due.short, 'card')} due, so that tap did not count.")
+        if not 0 <= self.count <= (most := due.count + due.earlier):
             raise TapRefused(f"Choose 0 to {most} cards.")
-        sheet.paused = False
-        whom = "" if throw.player is None else f" for {sheet.name(throw.player)}"
-        if not self.count:
-            throw.waived = True
-            return f"No more cards{whom}"
-        if self.count == short and not sheet.in_doubt(throw):
+        if self.count == due.short and not due.in_doubt:
             return None
-        throw.correction += short - self.count
-        throw.doubts_settled = sheet.flown(throw.account).doubts
-        return f"Throw {self.count}{whom}"
+        sheet.said.append(said.StillDue(at, due.key, self.count))
+        return (
+            f"Throw {self.count}{_for_whom(sheet, due)}"
+            if self.count
+            else f"No more cards{_for_whom(sheet, due)}"
+        )
 
 
 @dataclass(frozen=True)
-class DismissNotice(SheetTap):
-    notice: str
+class NobodysTap(SheetTap):
+    count: int  # of the cards that are nobody's, as the phone showed it
+    needs_a_match = False
 
-    def apply(self, sheet: Scoresheet, ids: Ids) -> None:
-        if sheet.to_read() and sheet.to_read() != self.notice:
-            raise TapRefused("There is more to read now. Look again.")
-        sheet.notice, sheet.strays = "", 0
-
-
-def _deal(sheet: Scoresheet, ids: Ids) -> None:
-    sheet.stage, sheet.paused = RoundStage.DEAL, False
-    for player in (*sheet.left_of(sheet.dealer), None):
-        sheet.deal_in(player, ids)
+    def _counted(self, cards: Account) -> str:
+        if not self.count or self.count != cards.nobodys():
+            raise TapRefused("That number of cards has just changed, so that tap did not count. Look again.")
+        return text.count(self.count, "card")
 
 
-def _check_undealt(sheet: Scoresheet) -> None:
-    if sheet.stage is not RoundStage.SHUFFLE:
+@dataclass(frozen=True)
+class TakeCards(NobodysTap):
+    id: str | None  # of the cards that they go towards. With None, whoever has them keeps them.
+
+    def apply(self, sheet: Scoresheet, cards: Account, at: int) -> str:
+        counted = self._counted(cards)
+        whom = _for_whom(sheet, _still_due(cards, self.id)) if self.id is not None else ""
+        sheet.said.append(said.Taken(at, self.id))
+        return f"Keep {counted}{whom}"
+
+
+@dataclass(frozen=True)
+class PutCardsBack(NobodysTap):
+    def apply(self, sheet: Scoresheet, cards: Account, at: int) -> str:
+        counted = self._counted(cards)
+        sheet.said.append(said.PutBack(at))
+        return f"Put back {counted}"
+
+
+def _still_due(cards: Account, key: str) -> Due:
+    due = next((due for due in (*cards.due(), *cards.to_hold()) if due.key == key), None)
+    if due is None:
+        raise TapRefused("Those cards are no longer due, so that tap did not count.")
+    return due
+
+
+def _for_whom(sheet: Scoresheet, due: Due) -> str:
+    return "" if due.player is None else f" for {sheet.name(due.player)}"
+
+
+def _check_undealt(cards: Account) -> None:
+    if cards.stage is not RoundStage.SHUFFLE:
         raise TapRefused("This round is already dealt.")
-    if sheet.winner() is not None:
+    if not cards.seats.match_is_on:
         raise TapRefused("The match is over.")

@@ -4,8 +4,13 @@ from dataclasses import dataclass
 
 from launcher.game.effects import spares_player
 from launcher.game.rules import MAX_PRESSES, Action
+from launcher.table.match.cards import said
+from launcher.table.match.cards.account import Account
+from launcher.table.match.cards.debts import Debt
+from launcher.table.match.cards.opening import RoundStage
+from launcher.table.match.cards.said import Whom
 from launcher.table.match.deck import Penalty, penalties
-from launcher.table.match.scoresheet import Debt, HouseCard, Ids, RoundStage, Scoresheet, Whom
+from launcher.table.match.scoresheet import HouseCard, Scoresheet
 from launcher.table.match.taps.base import SheetTap, TapRefused, seated
 
 MAX_DEBTS = 40
@@ -22,17 +27,16 @@ class Force(SheetTap):
     double_tap_seconds = 2
     together_seconds = 2
 
-    def apply(self, sheet: Scoresheet, ids: Ids) -> str | None:
+    def apply(self, sheet: Scoresheet, cards: Account, at: int) -> str | None:
         name = seated(sheet, self.player)
-        if sheet.stage is not RoundStage.PLAY:
+        if cards.stage is not RoundStage.PLAY:
             raise TapRefused("Deal the cards first.")
         presses, whom = self._demand(sheet)
         everyone = sheet.left_of(self.player)
         hit = {Whom.ONE: [self.player], Whom.OTHERS: everyone[:-1], Whom.EVERYONE: everyone}[whom]
-        if len(sheet.debts) + len(hit) > MAX_DEBTS:
+        if len(cards.debts.all) + len(hit) > MAX_DEBTS:
             raise TapRefused("Too many presses are owed. Make some, or cancel some.")
-        id = next(ids)
-        sheet.debts += [Debt(id, self.card, self.player, player, presses, whom=whom) for player in hit]
+        sheet.said.append(said.Hit(at, self.card, self.player, tuple(hit), presses, whom))
         if self.card is Penalty.CUSTOM and self.house and self.house not in sheet.house_cards:
             sheet.house_cards = [*sheet.house_cards, self.house][-MAX_HOUSE_CARDS:]
         return f"{self.card.caption} {'for' if whom is Whom.ONE else 'by'} {name}"
@@ -52,10 +56,10 @@ class Force(SheetTap):
 
 @dataclass(frozen=True)
 class DebtTap(SheetTap):
-    tap: int  # the id of the card's debts
+    tap: int  # the serial of the tap that played the card
 
-    def _debts(self, sheet: Scoresheet) -> list[Debt]:
-        debts = [debt for debt in sheet.debts if debt.id == self.tap]
+    def _debts(self, cards: Account) -> list[Debt]:
+        debts = cards.debts.of(self.tap)
         if not debts:
             raise TapRefused("Nothing is owed for that card any more, so that tap did not count.")
         return debts
@@ -65,12 +69,12 @@ class DebtTap(SheetTap):
 class AlreadyPressed(DebtTap):
     player: int
 
-    def apply(self, sheet: Scoresheet, ids: Ids) -> str:
+    def apply(self, sheet: Scoresheet, cards: Account, at: int) -> str:
         name = seated(sheet, self.player)
-        debt = next((debt for debt in self._debts(sheet) if debt.player == self.player and debt.left), None)
+        debt = next((debt for debt in self._debts(cards) if debt.player == self.player and debt.left), None)
         if debt is None:
             raise TapRefused(f"{name} no longer owes that, so that tap did not count.")
-        sheet.debts.remove(debt)
+        sheet.said.append(said.LetOff(at, self.tap, self.player))
         return f"{name} already pressed"
 
 
@@ -80,36 +84,21 @@ class CancelDebt(DebtTap):
 
     takes_back = True
 
-    def apply(self, sheet: Scoresheet, ids: Ids) -> str:
-        cancelled = self._debts(sheet)
-        for debt in cancelled:
-            if debt.left:
-                sheet.credit(debt, -1)
-            sheet.debts.remove(debt)
-        sheet.throws = [throw for throw in sheet.throws if throw.card != self.tap]
+    def apply(self, sheet: Scoresheet, cards: Account, at: int) -> str:
+        cancelled = self._debts(cards)
+        sheet.said.append(said.LetOff(at, self.tap))
         return f"Cancel {cancelled[0].penalty.caption}"
 
 
 @dataclass(frozen=True)
 class OtherWay(DebtTap):
-    """A card that hits the whole table has been going round the other way. Whoever played it presses last.
-
-    The presses made so far keep their order, so they were those of the players on the other side.
-    """
+    """A card that hits the whole table has been going round the other way. Whoever played it presses last."""
 
     rightwards: bool
 
-    def apply(self, sheet: Scoresheet, ids: Ids) -> str | None:
-        hit = self._debts(sheet)
+    def apply(self, sheet: Scoresheet, cards: Account, at: int) -> str | None:
+        hit = self._debts(cards)
         if self.rightwards == hit[0].rightwards:
             return None
-        others = [debt.player for debt in hit if debt.player != debt.under]
-        opposite = dict(zip(others, reversed(others), strict=True))
-        for debt in hit:
-            sheet.credit(debt, -1)
-            debt.player, debt.rightwards = opposite.get(debt.player, debt.player), not debt.rightwards
-            sheet.credit(debt, 1)
-        for throw in sheet.throws:
-            if throw.card == self.tap and throw.player in opposite:
-                throw.player = opposite[throw.player]
-        return f"Going {'right' if hit[0].rightwards else 'left'}"
+        sheet.said.append(said.TurnedRound(at, self.tap))
+        return f"Going {'right' if self.rightwards else 'left'}"

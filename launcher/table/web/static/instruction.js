@@ -6,9 +6,10 @@ import { h } from "./dom.js";
 import { launcherInstruction } from "./launcher-screen/screen.js";
 import { hopper, odds } from "./launcher.js";
 import { tap } from "./link.js";
-import { open, page, set } from "./page.js";
+import { closeAll, open, page, set } from "./page.js";
 import { nameOf, penalty, some } from "./parts.js";
 
+const LOAD = "Shuffle all 112 cards, load them face down, and close the launcher.";
 const AIM = "Aim along the table, never at a face.";
 
 const calm = (headline, detail, buttons) => ({ mood: "calm", headline, detail, buttons });
@@ -17,21 +18,16 @@ const urgent = (mood, headline, detail, buttons) => ({ mood, urgent: true, headl
 export function instruction() {
   const aboutTheLauncher = launcherInstruction();
   if (aboutTheLauncher) return urgent(...aboutTheLauncher);
-  if (page.locked) return urgent("trouble", "This phone is not in yet", "Scan the table's code.");
   if (!page.connected) return urgent("trouble", "Looking for the table…", "Check the Wi-Fi. Taps don't count until it is back.");
-  const { match, launcher } = page.state;
-  const playing = !match || (match.winner === null && !match.throws.length && !match.tally);
-  if (launcher.owed && playing) return launcher.trouble ? inTrouble(launcher) : buttonOwes(launcher);
+  const { match, launcher, nobodys } = page.state;
+  if (launcher.trouble) return inTrouble(launcher, match);
+  if (nobodys) return nobodysCards(nobodys, match);
+  if (launcher.owed && !match?.throws.length) return buttonOwes(launcher);
   if (!match) return calm("Game night!", ["You hold the cards. This page keeps score. ", AIM]);
   if (match.winner !== null) return calm(`${nameOf(match.winner)} wins!`, "What a game.");
-  const pressing = match.throws.length || match.owed.length || (match.stage === "play" && !match.counting);
-  if (launcher.trouble && pressing) return inTrouble(launcher);
-  const { notice } = match;
-  if (notice) {
-    return urgent("trouble", "Check this first", notice, button("noted", "OK", () => tap("noted", { notice }), "", { aim: notice }));
-  }
   if (match.armed) return pressForCards(match.throws[0], match.stage, launcher);
   if (match.throws.length) return cardsDue(match.throws[0]);
+  if (match.stage === "deal") return withCheck(holdForCards(match.holds[0]));
   if (match.owed.length) return withCheck(pressesOwed(match.owed, match.seating));
   if (match.tally?.winner === null) return calm("Who went out?", "Tap the player with no cards left.");
   if (match.tally) return calm("Count the cards", "Tap a hand. Everyone can count their own, on their own phone.");
@@ -42,10 +38,10 @@ export function instruction() {
   }
   if (match.stage === "shuffle") {
     const byButton = launcher.dealing && " Tap Deal, or hold the button for each hand.";
-    return withCheck(calm(`${nameOf(match.dealer)} deals`, ["Shuffle all 112 cards, load them face down, and close the launcher.", byButton]));
+    return withCheck(calm(`${nameOf(match.dealer)} deals`, [LOAD, byButton]));
   }
   return calm("Play on!", launcher.check || "Can't go? Just press once.", [
-    button("gauge", launcher.remaining === null ? "Hopper: not counted" : `Hopper: ${some(launcher.remaining, "card")}`,
+    button("gauge", hopperWords(launcher),
       () => open(hopper), "ghost", { aim: "gauge" }),
     launcher.odds && button("odds-gauge", `Odds: ${launcher.odds}`, () => open(odds), "ghost", { aim: "odds" }),
   ]);
@@ -57,7 +53,44 @@ const withCheck = (said) => ({ ...said, detail: page.state.launcher.check || sai
 // In game mode, for a hand or a draw that the table did not count.
 const buttonOwes = ({ owed }) => withCheck(urgent("press", `Press for ${some(owed, "missing card")}`, AIM));
 
-const inTrouble = (launcher) => urgent("trouble", launcher.cure.title, launcher.cure.advice, cure(launcher));
+const hopperWords = ({ remaining, about }) =>
+  remaining === null ? "Hopper: not counted" : `Hopper: ${about ? `about ${remaining}` : some(remaining, "card")}`;
+
+const holdForCards = ({ player }) => urgent("press", `${nameOf(player)}, hold the button`, "Let go when it beeps. Or tap Deal the rest.");
+
+function inTrouble(launcher, match) {
+  const { title, advice, steps } = launcher.cure;
+  if (launcher.trouble === "lid_open" && match?.stage === "shuffle" && match.winner === null) return calm(title, LOAD, cure(launcher));
+  return { ...urgent("trouble", title, advice, cure(launcher)), steps };
+}
+
+// They hold nothing up, so the small print says what the next press does.
+function nobodysCards({ count, too_many }, match) {
+  const [next] = match?.throws ?? [], [debt] = match?.owed ?? [];
+  const whose = too_many && (too_many.player === null ? "them" : `${nameOf(too_many.player)}'s cards`);
+  const why = too_many && `${too_many.earlier + too_many.got} came out, not ${too_many.earlier + too_many.count}. Count ${whose}. `;
+  const then = next ? `${isDue(next)}.` : debt && `${nameOf(debt.player)} has yet to press.`;
+  return urgent("trouble", `${some(count, "card is", "cards are")} nobody's`,
+    [why || `Put ${count === 1 ? "it" : "them"} back, or say who takes ${count === 1 ? "it" : "them"}. `, then], [
+      button("put-back", "Put back", () => tap("put_back", { count }), "", { aim: count }),
+      button("take-cards", "Somebody takes them", () => (takers(match).length ? open(whoTakesThem) : tap("take_cards", { count, id: null })),
+        "ghost", { aim: count }),
+    ]);
+}
+
+const takers = (match) => (match ? [...match.throws, ...match.holds] : []);
+
+function whoTakesThem(_, { match, nobodys }) {
+  const take = (id) => async () => (await tap("take_cards", { count: nobodys.count, id })) && closeAll();
+  return nobodys && {
+    title: `Who takes the ${some(nobodys.count, "card")}?`,
+    body: [
+      h("p", "They count towards the cards that this player is due."),
+      h("div.menu", takers(match).map((due) => button("taker", whoIsDue(due), take(due.id), "", { key: due.id }))),
+    ],
+    foot: button("keep-extra", "They are extra: keep them in play", take(null)),
+  };
+}
 
 function cure({ trouble, simulated }) {
   if (trouble === "jam") return button("unjammed", "It's clear now", () => tap("seen_to", { trouble }));
@@ -66,10 +99,8 @@ function cure({ trouble, simulated }) {
   return trouble === "lid_open" && simulated && button("sim-close", "Close the lid", () => tap("sim", { action: "close" }));
 }
 
-function isDue({ what, player, count, got }) {
-  const who = what === "first" ? "The table" : player === null ? "Whoever pressed" : nameOf(player);
-  return `${who} is due ${some(count - got, got > 0 ? "more card" : "card")}`;
-}
+const whoIsDue = ({ what, player }) => (what === "first" ? "The table" : player === null ? "Whoever pressed" : nameOf(player));
+const isDue = (due) => `${whoIsDue(due)} is due ${some(due.count - due.got, due.got > 0 ? "more card" : "card")}`;
 
 const resume = ({ id, count, got }, cards) => () => tap("resume", { id, count: cards, due: count - got });
 const aimAt = ({ id, got }) => ({ aim: `${id} ${got}` });
@@ -92,8 +123,8 @@ function cardsDue(due) {
   const { id, count, got, earlier, doubt } = due;
   const key = `due ${id} ${got} ${count}`;
   const chosen = page.mine[key] ?? count - got;
-  const why = doubt ? `The launcher lost count. Count them: there should be ${earlier + count} in all.`
-    : "Paused. Tap Throw, and then press.";
+  const why = doubt ? `It lost count after ${earlier + got}. Count them: there should be ${earlier + count} in all.`
+    : "Paused. Tap Throw or hold the button, and then press.";
   return urgent("press", isDue(due), why, [
     stepper(chosen, earlier + count, (cards) => set(page.mine, { [key]: cards }),
       button("throw", `Throw ${chosen}`, resume(due, chosen), "go", aimAt(due))),

@@ -46,6 +46,7 @@ export const simulator = () => ({
   title: "The simulated launcher",
   body: [
     button("sim-reload", "Reload and unjam", () => tapAndClose("sim", { action: "reload" })),
+    button("sim-hold", "Hold the button", () => tapAndClose("sim", { action: "hold" })),
     button("sim-jam", "Jam it", () => tapAndClose("sim", { action: "jam" })),
     button("sim-open", "Open the lid", () => tapAndClose("sim", { action: "open" })),
     button("sim-close", "Close the lid", () => tapAndClose("sim", { action: "close" })),

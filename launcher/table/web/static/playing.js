@@ -10,17 +10,21 @@ import { caption } from "./scores.js";
 // How many players fit with their cards under them. With more, a tap on the player shows the cards.
 const roomForCards = () => (innerHeight >= 630 ? 3 : 2);
 
-export const dealing = (match) => ({
-  body: [caption(match), tiles(match.seating.map((player) => {
-    const waiting = match.throws.some((due) => due.player === player);
-    return h("div.tile", { ...tileProps(player), class: match.throws[0].player === player && "up" },
-      tileFace(player, waiting ? player === match.dealer && tag("dealer") : tag("✓ dealt", "good"), match.scores[player]));
-  }))],
-  dock: [
-    button("dealt-by-hand", "We dealt by hand", () => tap("dealt_by_hand")),
-    button("misdeal", "Deal again", () => tap("redeal")),
-  ],
-});
+export function dealing(match) {
+  const toCome = [...match.throws, ...match.holds];
+  return {
+    body: [caption(match), tiles(match.seating.map((player) => {
+      const waiting = toCome.some((due) => due.player === player);
+      return h("div.tile", { ...tileProps(player), class: toCome[0]?.player === player && "up" },
+        tileFace(player, waiting ? player === match.dealer && tag("dealer") : tag("✓ dealt", "good"), match.scores[player]));
+    }))],
+    dock: [
+      match.holds.length > 0 && button("deal", "Deal the rest", () => tap("deal"), "go"),
+      button("dealt-by-hand", "We dealt by hand", () => tap("dealt_by_hand")),
+      !match.holds.length && button("misdeal", "Deal again", () => tap("redeal")),
+    ],
+  };
+}
 
 export function playing(match) {
   const roomy = match.seating.length <= roomForCards();

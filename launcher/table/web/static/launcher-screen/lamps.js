@@ -1,9 +1,10 @@
 // Live lamps for the button, the lid and the beam. While a phone shows them, the table claims the button.
 
+import { button } from "../controls.js";
 import { h } from "../dom.js";
 import { open, page } from "../page.js";
+import { borrower } from "./borrow.js";
 
-const RENEW_MS = 2000;
 // Each input's name, its words when unlit and lit, and how to try it.
 const LAMPS = {
   button: ["Button", "up", "down", "Press it."],
@@ -11,38 +12,12 @@ const LAMPS = {
   beam: ["Beam", "clear", "blocked", "Hold a card in the slot."],
 };
 
-const phone = Math.random().toString(36).slice(2);
-let line, renewing;
+const loan = borrower("lamps", () => page.sheets.some(({ view }) => view === lamps));
 
-export function openLamps() {
-  open(lamps);
-  renewing ??= setInterval(renew, RENEW_MS);
-  renew();
-}
-
-// A phone that goes dark falls silent and leaves the line open, so the claim outlasts it for a while.
-function renew() {
-  if (!page.sheets.some(({ view }) => view === lamps)) {
-    clearInterval(renewing);
-    hangUp(line);
-    line = renewing = null;
-  } else if (document.hidden || !page.connected) {
-    return;
-  } else if (line?.readyState === WebSocket.OPEN) {
-    line.send("showing");
-  } else if (line?.readyState !== WebSocket.CONNECTING) {
-    line = new WebSocket(`${location.origin.replace("http", "ws")}/launcher/lamps?phone=${phone}`);
-  }
-}
-
-// Only a line that has opened can say that it was closed on purpose.
-function hangUp(old) {
-  if (old?.readyState === WebSocket.CONNECTING) old.onopen = () => old.close(1000);
-  else old?.close(1000);
-}
+export const openLamps = async () => (await loan.begin()) && open(lamps);
 
 export const lampsInstruction = ({ launcher_screen }) => launcher_screen.lamps &&
-  ["trouble", "The lamps are on", "The button throws nothing until they are closed."];
+  ["trouble", "The lamps are on", "The button throws nothing. Is everybody's hand out?", button("end-lamps", "End the lamps", loan.end, "ghost")];
 
 function lamps(_, { launcher, launcher_screen: { lamps: live, settings } }) {
   const holding = Boolean(page.connected && live?.button);
@@ -53,11 +28,12 @@ function lamps(_, { launcher, launcher_screen: { lamps: live, settings } }) {
       h("p.danger", "Switch the motor off before you reach in."),
       h("ul.lamps", Object.keys(LAMPS).map((name) => lamp(name, holding && live[name], fitted[name]))),
       h("p.two-lines", { role: "status" }, holding ? "While this is on the screen, the button throws nothing."
-        : h("strong", "Not connected yet: the button may still throw cards.")),
+        : h("strong", live ? "Not connected yet: the button may still throw cards." : "The lamps are off: the button throws cards.")),
     ],
+    foot: !live && button("lamps-on", "Switch the lamps on", loan.begin, "go"),
   };
 }
-lamps.onleave = renew;
+lamps.onleave = loan.letGo;
 
 function lamp(name, now, fitted) {
   const [title, unlit, lit, hint] = LAMPS[name];

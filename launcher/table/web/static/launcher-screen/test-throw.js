@@ -3,43 +3,42 @@
 import { button } from "../controls.js";
 import { h } from "../dom.js";
 import { tap } from "../link.js";
-import { open } from "../page.js";
+import { open, page } from "../page.js";
 import { some } from "../parts.js";
-import { send } from "./request.js";
+import { borrower } from "./borrow.js";
 
 const AIM = "Aim along the table, never at a face.";
 
-const begin = () => send("POST", "test-throw");
-const cancel = () => send("DELETE", "test-throw");
-const cancelButton = (style) => button("cancel-test-throw", "Cancel the test", cancel, style);
+const loan = borrower("test-throw", () => page.sheets.some(({ view }) => view === testThrow));
+const cancelButton = (style) => button("cancel-test-throw", "Cancel the test", loan.end, style);
 
-export const beginTestThrow = async () => (await begin()) && open(testThrow);
+export const beginTestThrow = async () => (await loan.begin()) && open(testThrow);
 
 export function testThrowInstruction({ launcher_screen: { test_throw } }) {
-  if (test_throw.stage !== "asked") return null;
-  return ["press", `Test throw: press for ${test_throw.wanted}`, AIM, cancelButton("ghost")];
+  return test_throw.asked ? ["press", `Test throw: press for ${test_throw.wanted}`, AIM, cancelButton("ghost")] : null;
 }
 
-function testThrow(_, state) {
-  const { test_throw } = state.launcher_screen;
-  const [headline, detail] = test_throw.stage === "over" ? outcome(test_throw)
-    : test_throw.stage === "none" ? ["No test is waiting", AIM]
-    : test_throw.armed ? [`Press the button for ${some(test_throw.wanted, "card")}`, AIM]
-    : ["One moment…", state.launcher.cure?.advice ?? AIM];
+function testThrow(_, { launcher, nobodys, launcher_screen: { test_throw: { asked, armed, wanted, outcome } } }) {
+  const [headline, detail] = outcome ? inWords(outcome, wanted)
+    : armed ? [`Press the button for ${some(wanted, "card")}`, AIM]
+    : [asked ? "One moment…" : "No test is waiting", AIM];
   return {
     title: "Test throw",
-    body: h("div.verdict", { role: "status" }, h("h4", headline), h("p", detail)),
+    body: [
+      h("div.verdict", { role: "status" }, h("h4", headline), h("p", detail)),
+      outcome && nobodys && button("test-put-back", `I put ${some(nobodys.count, "card")} back`, () => tap("put_back", { count: nobodys.count })),
+    ],
     foot: [
-      test_throw.stage === "asked" ? cancelButton() : button("test-again", "Test again", begin, "go"),
-      state.launcher.simulated && button("test-press", "Press (simulated)", () => tap("sim", { action: "press" })),
+      asked ? cancelButton() : button("test-again", "Test again", loan.begin, "go"),
+      launcher.simulated && button("test-press", "Press (simulated)", () => tap("sim", { action: "press" })),
     ],
   };
 }
-testThrow.onleave = cancel;
+testThrow.onleave = loan.letGo;
 
-function outcome({ cards, wanted, fault, uncertain, check }) {
-  const count = uncertain ? `About ${some(cards, "card")} came out` : cards ? `${some(cards, "card")} came out` : "No cards came out";
+function inWords({ cards, fault, check }, wanted) {
+  const count = check ? `About ${some(cards, "card")} came out` : cards ? `${some(cards, "card")} came out` : "No cards came out";
   if (fault) return [count, fault];
-  if (uncertain) return [count, `${check} There should be ${wanted}.`];
-  return [count, cards === wanted ? "That is right. Put them back in the deck." : `There should be ${wanted}. Try a few more times: it learns when to stop.`];
+  if (check) return [count, `${check} There should be ${wanted}.`];
+  return [count, cards === wanted ? "That is right. Put them back in the launcher." : `There should be ${wanted}. Try a few more times: it learns when to stop.`];
 }

@@ -1,7 +1,6 @@
-"""The way up from each older format of match.json to the next. It works on the JSON alone."""
+"""The way up from formats 1 and 2 of `match.json` to format 3. It works on the JSON alone."""
 
 from launcher.table.match.deck import Penalty
-from launcher.table.match.launches import account_of
 from launcher.table.match.strict_json import Json
 
 
@@ -94,3 +93,7 @@ def _throw_from_2(throw: Json, thrown: Json) -> Json:
         "correction": got - flown["cards"],
         "doubts_settled": flown["doubts"] - doubt,
     }
+
+
+def account_of(throw: int) -> str:
+    return f"throw {throw}"
