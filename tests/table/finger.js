@@ -1,5 +1,8 @@
 // What the tests run inside a page. Waiting here is much quicker than asking again from outside.
 
+// One of the page's own modules, from the script that they are joined in.
+window.pageModule = async (path) => (await import(document.querySelector("script[type=module]").src)).modules[path];
+
 window.finger = {
   REACH_MS: 650, // from one tap to the next
 
@@ -41,7 +44,7 @@ window.finger = {
 
   // Until the page shows all that the table knows.
   async catchUp() {
-    const { page } = await import("/static/page.js");
+    const { page } = await pageModule("page.js");
     if (!navigator.onLine) return;
     const { serial } = await (await fetch("/state")).json();
     await this.until(() => page.connected && page.state.serial >= serial, "news");
@@ -59,12 +62,12 @@ window.finger = {
   // The page's word about a tap, if it has one. Reading it clears it.
   async word() {
     const text = document.querySelector("#toast p")?.textContent ?? "";
-    (await import("/static/page.js")).dropToasts(() => true);
+    (await pageModule("page.js")).dropToasts(() => true);
     return text;
   },
 
   async settle() {
-    const { historyIsInStep } = await import("/static/back-button.js");
+    const { historyIsInStep } = await pageModule("back-button.js");
     await this.until(() => !document.body.matches(".sending") && historyIsInStep(), "answer");
   },
 

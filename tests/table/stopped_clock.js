@@ -11,6 +11,6 @@ if (window.name === "stopped clock") {
 
   window.advanceClock = async (ms) => {
     now += ms;
-    if (document.querySelector("[aria-disabled]")) (await import("/static/page.js")).page.redraw();
+    if (document.querySelector("[aria-disabled]")) (await pageModule("page.js")).page.redraw();
   };
 }

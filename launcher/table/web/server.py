@@ -3,7 +3,6 @@
 import asyncio
 import json
 import logging
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import asdict
@@ -52,18 +51,13 @@ class WebApp:
             ]
         )
 
-    async def _state(self) -> Json:
-        """A phone gets it by two ways. `made` tells it which is newer."""
-        self.table.look()
-        state = self.view() | {
+    def _state(self) -> Json:
+        return self.view() | {
             "shared": bool(self.access.code),
             "newcomer": self.access.code.newcomer if self.access.code else "",
             "launcher_screen": self.screen.view(),
             "streak": asdict(self.taps.streak),
-            "made": time.monotonic(),
         }
-        await self.table.on_disk()  # so that a power cut takes back nothing that a phone has shown
-        return state
 
     async def sounds(self, _request: web.Request) -> web.Response:
         names = await self.table.soundtrack.names()
@@ -106,8 +100,9 @@ async def serving(table: Table, access: Access, port: int, computer: Computer) -
     logger = logging.getLogger(__name__)
     logger.addFilter(_is_our_fault)
     screen, joining = LauncherScreen(table, computer, lambda: access.token), Joining(table, access, computer)
+    web_app = WebApp(table, access, screen, joining)
     runner = web.AppRunner(
-        WebApp(table, access, screen, joining).app,
+        web_app.app,
         logger=logger,
         access_log=None,  # it would hold tokens
         max_field_size=MAX_HEADER_BYTES,
@@ -117,7 +112,7 @@ async def serving(table: Table, access: Access, port: int, computer: Computer) -
     try:
         await web.TCPSite(runner, access.host, port).start()
         async with running(table, screen.borrowers), asyncio.TaskGroup() as group:
-            tasks = [group.create_task(part.run()) for part in (table.soundtrack, screen, joining)]
+            tasks = [group.create_task(part.run()) for part in (table.soundtrack, screen, joining, web_app.live)]
             yield runner.addresses[0][1]
             for site in runner.sites:
                 await site.stop()

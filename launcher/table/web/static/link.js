@@ -1,4 +1,4 @@
-// The line to the table: the whole state comes down a WebSocket, and taps go up one at a time.
+// The line to the table: the state and then its changes come down a WebSocket, and taps go up one at a time.
 
 import { dropToasts, page, set, toast } from "./page.js";
 
@@ -17,16 +17,26 @@ export function connect() {
     socket.onclose = socket.onmessage = null;
     socket.close();
   }
-  let first = true;
+  let told = null; // the state as this connection has it. The answer to a tap may have brought a newer one.
   socket = new WebSocket(`${location.origin.replace("http", "ws")}/live`);
   after(SILENCE_MS, lost);
   socket.onclose = lost;
   socket.onmessage = (message) => {
     after(SILENCE_MS, lost);
     Object.assign(page, { connected: true, locked: false });
-    take(JSON.parse(message.data), first);
-    first = false;
+    const { state, change, ...times } = JSON.parse(message.data);
+    const afresh = !told;
+    told = state ?? changed(told, change);
+    take({ ...told, ...times }, afresh);
   };
+}
+
+// changes.py says what a change is. The old value stays as it was, and shares the parts that are the same.
+export function changed(old, change) {
+  if (Array.isArray(change)) return change[0];
+  const fresh = Array.isArray(old) ? [...old] : { ...old };
+  for (const [key, part] of Object.entries(change)) fresh[key] = changed(old[key], part);
+  return fresh;
 }
 
 // On a new connection the table may have restarted, with a new clock.
