@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from launcher.game.cards import Kind, deck
-from launcher.game.effects import EFFECTS, MISSED_UNO, Effect
+from launcher.game.effects import EFFECTS, MISSED_UNO, STACKING, Effect
 
 DECK_SIZE = len(deck())
 
@@ -68,6 +68,10 @@ class Penalty(StrEnum):
     @property
     def effect(self) -> Effect:
         return MISSED_UNO if self is Penalty.MISSED_UNO else EFFECTS[Kind[self.name]]
+
+    @property
+    def can_stack(self) -> bool:
+        return self is not Penalty.MISSED_UNO and Kind[self.name] in STACKING
 
     @property
     def caption(self) -> str:

@@ -6,6 +6,7 @@ add something, such as a card.
 
 from collections import deque
 from dataclasses import dataclass
+from datetime import date
 from typing import NamedTuple
 
 from launcher.table.match.taps.base import Tap, TapRefused
@@ -24,6 +25,11 @@ class Stamp:
     seen: int  # the history's serial
     at: float  # on the table's clock
     again: bool = False  # the person was told that it is a repeat, and says that it is not
+    today: str | None = None  # the phone's own date, as 2027-01-31
+
+    def __post_init__(self) -> None:
+        if self.today is not None and date.fromisoformat(self.today).isoformat() != self.today:
+            raise ValueError("no date")
 
 
 class _Taken(NamedTuple):

@@ -57,6 +57,7 @@ class Table:
     ) -> None:
         self.file, self.soundtrack = file, soundtrack
         self.match, self.notes = file.load()
+        self.past = file.past
         self.repeats = RepeatFilter(self.match.serial)
         self.connection = LauncherConnection(find_launcher, self.wake, lambda: self.account.hopper.ran_out)
         self.flight = LastLaunch()
@@ -117,8 +118,9 @@ class Table:
         self.match.record(happening)
         self.changed()
 
-    def changed(self) -> None:
-        """Call it after any change to `match` or `notes`."""
+    def changed(self, today: str | None = None) -> None:
+        """Call it after any change to `match`, `past` or `notes`. `today` is the date on the phone that made it."""
+        self.past.follow(self.sheet, today)
         if (screen := self._on_screen()) != self._screen:
             self._screen, self.repeats.screen_changed = screen, self.match.serial
         winner = None if self.account.seats.match_is_on else self.sheet.winner()

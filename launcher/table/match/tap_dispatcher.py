@@ -23,6 +23,8 @@ from launcher.table.match.taps.controls import (
     HistoryTap,
     PauseThrow,
     Redo,
+    RemovePast,
+    RestorePast,
     SeenTo,
     SetGauge,
     Undo,
@@ -95,19 +97,21 @@ class TapDispatcher:
             before, paused = table.match.serial, table.paused
             if (self.streak.phone, self.streak.until) != (stamp.phone, before):
                 self.streak = Streak(stamp.phone, before)
-            label = await self._do(tap)
+            label = await self._do(tap, stamp.today)
             self.streak.until = table.match.serial
             if label:
                 table.repeats.taken(tap, stamp, table.match.serial, label)
             in_vain = about_the_match and (table.match.serial, table.paused) == (before, paused)
             return Answer("That was already done." if in_vain else "")
 
-    async def _do(self, tap: AnyTap) -> str | None:
+    async def _do(self, tap: AnyTap, today: str | None = None) -> str | None:
         match tap:
             case SheetTap() | StartMatch() | Undo() | Redo():
-                return await self._change_match(tap)
+                return await self._change_match(tap, today)
             case PauseThrow():
                 self._table.pause(Pause.ASKED)
+            case RemovePast() | RestorePast():
+                self._set_removed(tap.number, isinstance(tap, RemovePast))
             case ChooseOdds():
                 await self._choose_odds(tap.odds)
             case SetGauge():
@@ -120,12 +124,12 @@ class TapDispatcher:
                 assert_never(tap)
         return None
 
-    async def _change_match(self, tap: SheetTap | StartMatch | HistoryTap) -> str | None:
+    async def _change_match(self, tap: SheetTap | StartMatch | HistoryTap, today: str | None) -> str | None:
         """Then tell the launcher what follows from it. Keeping score needs no launcher, so that may fail."""
         table = self._table
         async with table.telling:
             count, before = table.account.hopper.count, self._for_the_button()
-            label = self._move(tap) if isinstance(tap, HistoryTap) else self._say(tap)
+            label = self._move(tap, today) if isinstance(tap, HistoryTap) else self._say(tap, today)
             with suppress(LauncherError):
                 if self._connection.owed and self._for_the_button().overrules(before):
                     await self._connection.ask(lambda launcher: launcher.stop())
@@ -140,7 +144,7 @@ class TapDispatcher:
         dealing = account.stage is RoundStage.DEAL and not account.by_button
         return ForTheButton(due.short if due else 0, self._table.sheet.opening.at, dealing)
 
-    def _say(self, tap: SheetTap | StartMatch) -> str | None:
+    def _say(self, tap: SheetTap | StartMatch, today: str | None) -> str | None:
         table, match = self._table, self._table.match
         label: str | None
         if isinstance(tap, StartMatch):
@@ -157,19 +161,25 @@ class TapDispatcher:
         if sheet == match.sheet:
             return None
         match.say(label, sheet)
-        table.changed()
+        table.changed(today)
         if isinstance(tap, Force):  # whoever presses now means it
             table.drumming.end()
         return label
 
-    def _move(self, tap: HistoryTap) -> str:
+    def _move(self, tap: HistoryTap, today: str | None) -> str:
         match, back = self._table.match, isinstance(tap, Undo)
         step = match.to_undo if back else match.to_redo
         if step is None or step.serial != tap.step:
             raise TapRefused("Something else has just happened. Read the button again.")
         (match.undo if back else match.redo)()
-        self._table.changed()
+        self._table.changed(today)
         return f"{'Undo' if back else 'Redo'} of “{step.label}”"
+
+    def _set_removed(self, number: int, removed: bool) -> None:
+        if number not in self._table.past.entries:
+            raise TapRefused("There is no such past match. Look at the list again.")
+        self._table.past.set_removed(number, removed)
+        self._table.changed()
 
     async def _choose_odds(self, odds: str) -> None:
         status = self._connection.status

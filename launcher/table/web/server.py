@@ -24,6 +24,7 @@ from launcher.table.web.code_routes import CodeRoutes
 from launcher.table.web.joining import Joining
 from launcher.table.web.live import Live
 from launcher.table.web.page_files import PageFiles
+from launcher.table.web.past_view import PastPages
 from launcher.table.web.view import View, cue_key
 
 MAX_TAP_BYTES = 4096
@@ -43,6 +44,7 @@ class WebApp:
             [
                 *PageFiles().routes,
                 *self.live.routes,
+                *PastPages(table).routes,
                 *CodeRoutes(access).routes,
                 *joining.routes,
                 web.get("/sounds", self.sounds),
@@ -112,7 +114,9 @@ async def serving(table: Table, access: Access, port: int, computer: Computer) -
     try:
         await web.TCPSite(runner, access.host, port).start()
         async with running(table, screen.borrowers), asyncio.TaskGroup() as group:
-            tasks = [group.create_task(part.run()) for part in (table.soundtrack, screen, joining, web_app.live)]
+            tasks = [
+                group.create_task(part.run()) for part in (table.soundtrack, screen, joining, web_app.live)
+            ]
             yield runner.addresses[0][1]
             for site in runner.sites:
                 await site.stop()

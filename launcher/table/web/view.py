@@ -5,7 +5,7 @@ from functools import cache
 
 from launcher.client import what_to_check
 from launcher.common import text
-from launcher.game.cards import EDITIONS, Card
+from launcher.game.cards import EDITION_SIGNS, EDITIONS, Card
 from launcher.game.effects import describe
 from launcher.game.match import MAX_NAME
 from launcher.game.rules import MAX_PRESSES, Action, Rules
@@ -19,6 +19,7 @@ from launcher.table.match.match import Step
 from launcher.table.match.scoresheet import Hand, RoundCount, Scoresheet
 from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
+from launcher.table.web.past_view import LatestMatches
 
 
 class View:
@@ -26,6 +27,7 @@ class View:
 
     def __init__(self, table: Table) -> None:
         self._table = table
+        self._past = LatestMatches(table.past)
         self._sheet = Scoresheet()
         self._of_sheet: Json = {"rounds": []}
 
@@ -37,6 +39,8 @@ class View:
             "nobodys": _nobodys(table.account),
             "undo": _step(table.match.to_undo),
             "redo": _step(table.match.to_redo),
+            "past": self._past(),
+            "past_changes": table.past.changes,
             "launcher": _launcher(table),
             "flight": dict(vars(table.flight)),
             "cues": [
@@ -76,8 +80,12 @@ def _editions(all_hit_spares_player: bool) -> list[Json]:
 
 def _edition(rules: Rules) -> Json:
     """What each card does comes from the game's own table. The page adds only the looks."""
+    signs = EDITION_SIGNS[rules.edition]
     return {
         "name": rules.edition,
+        "title": signs.title,
+        "note": f"This deck {signs.note}.{' Its hits stack.' * rules.hits_stack}",
+        "stacks": rules.hits_stack,
         "faces": [
             {
                 "name": name,
@@ -153,6 +161,7 @@ def _debt(debt: Debt) -> Json:
         "drawn": list(debt.drawn),
         "whom": debt.whom,
         "rightwards": debt.rightwards,
+        "stack": debt.stack,
     }
 
 

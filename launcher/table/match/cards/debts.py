@@ -18,6 +18,7 @@ class Debt:
     drawn: list[int] = field(default_factory=list)
     whom: Whom = Whom.ONE
     rightwards: bool = False
+    stack: int = 0  # where hits stack: of how many cards
 
 
 @dataclass
@@ -55,9 +56,17 @@ class Debts:
     def of(self, hit: int) -> list[Debt]:
         return [debt for debt in self.all if debt.hit == hit]
 
+    def open_stack(self) -> Debt | None:
+        """The stack of hits that can still be passed on, as nobody has pressed for it."""
+        return next((debt for debt in self.all if debt.stack and not debt.drawn), None)
+
     def add(self, hit: Hit) -> None:
-        self.all += [
-            Debt(hit.at, hit.penalty, hit.under, one, hit.presses, whom=hit.whom) for one in hit.players
+        """A card that stacks takes the open stack's place. Any other is pressed for while that stack waits."""
+        stack = self.open_stack()
+        place = self.all.index(stack) if stack else len(self.all)
+        self.all[place : place + bool(stack and hit.stack)] = [
+            Debt(hit.at, hit.penalty, hit.under, one, hit.presses, whom=hit.whom, stack=hit.stack)
+            for one in hit.players
         ]
 
     def pressed(self, seats: Seats, cards: int, wanted: int) -> Debt | None:

@@ -56,6 +56,7 @@ class Hit:
     players: tuple[int, ...]
     presses: int
     whom: Whom
+    stack: int = 0  # where hits stack: how many cards it makes with those under it. `presses` is their sum.
 
 
 @dataclass(frozen=True)

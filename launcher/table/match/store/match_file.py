@@ -18,6 +18,7 @@ from launcher.game.cards import EDITIONS
 from launcher.game.match import MAX_PLAYERS, MIN_PLAYERS
 from launcher.table.match.cards.happened import Happening
 from launcher.table.match.match import Match, Step
+from launcher.table.match.past import PastMatch, PastMatches
 from launcher.table.match.scoresheet import Scoresheet
 from launcher.table.match.store import from_json_file
 from launcher.table.match.store.rows import LauncherNotes, changed, changes, from_json, to_json, to_text
@@ -31,6 +32,7 @@ TABLES = (
     "CREATE TABLE steps (serial INTEGER PRIMARY KEY, label TEXT NOT NULL, changes TEXT NOT NULL)",
     "CREATE TABLE parts (name TEXT NOT NULL UNIQUE, part TEXT NOT NULL)",
     "CREATE TABLE place (only INTEGER PRIMARY KEY CHECK (only = 1), place TEXT NOT NULL)",
+    "CREATE TABLE past (number INTEGER PRIMARY KEY, match TEXT NOT NULL)",
     f"PRAGMA user_version = {FORMAT}",
 )
 SETTINGS = (
@@ -66,6 +68,7 @@ class MatchFile:
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / NAME
+        self.past = PastMatches()
         self.warning = ""
         self.failing = False  # the last write failed, or the first one would
         self._db: sqlite3.Connection | None = None
@@ -86,6 +89,9 @@ class MatchFile:
         match, notes = found or self._read() or (Match(), LauncherNotes())
         if self._move_before or self._move_after:
             warning = self.warning
+            self.past.begin_file(
+                [*(step.sheet for step in match.steps[: len(match.steps) - match.undone]), match.sheet]
+            )
             self.note(match, notes)
             self.write()
             self.warning = self.warning or warning
@@ -101,23 +107,30 @@ class MatchFile:
         except BAD_DATA:
             self._damaged(old)
             return None
+        with suppress(sqlite3.Error, *BAD_DATA), self._reading() as db:
+            self.past = read_past(db)
         self._set_aside(self.path, "replaced")
         self._move_after[old] = old.with_name("match.migrated.json")
         return match, notes
 
+    def _reading(self) -> closing[sqlite3.Connection]:
+        # With no log beside it the file is whole, and SQLite need not create anything to read it.
+        mode = "mode=ro" if Path(f"{self.path}-wal").exists() else "mode=ro&immutable=1"
+        db = sqlite3.connect(f"{self.path.absolute().as_uri()}?{mode}", uri=True)
+        db.text_factory = bytes.decode
+        return closing(db)
+
     def _read(self) -> tuple[Match, LauncherNotes] | None:
         if not self.path.exists():
             return None
-        # With no log beside it the file is whole, and SQLite need not create anything to read it.
-        mode = "mode=ro" if Path(f"{self.path}-wal").exists() else "immutable=1"
         try:
-            with closing(sqlite3.connect(f"{self.path.absolute().as_uri()}?{mode}", uri=True)) as db:
-                db.text_factory = bytes.decode
+            with self._reading() as db:
                 (version,) = db.execute("PRAGMA user_version").fetchone()
                 if version > FORMAT:
                     raise _newer(self.path)
                 if not version and not db.execute("SELECT * FROM sqlite_master").fetchall():
                     return None  # the power went before its first save
+                self.past = read_past(db)  # first, so that it outlasts damage to the match in play
                 match, notes = read_match(db)
         except sqlite3.Error as error:
             if error.sqlite_errorcode & 0xFF not in (
@@ -151,6 +164,10 @@ class MatchFile:
         writes: list[Write] = [
             ("INSERT OR REPLACE INTO happened VALUES (?, ?)", (one.at, to_text(to_json(one))))
             for one in match.since(self._noted_serial)
+        ]
+        writes += [
+            ("INSERT OR REPLACE INTO past VALUES (?, ?)", (one.number, to_text(to_json(one))))
+            for one in self.past.take_unsaved()
         ]
         steps, first_new = match.steps, len(match.steps)
         while first_new and steps[first_new - 1].serial > self._noted_step.serial:
@@ -264,6 +281,12 @@ def read_match(db: sqlite3.Connection) -> tuple[Match, LauncherNotes]:
     match = Match(steps, place.undone, sheet, happened, place.serial)
     _check(match)
     return match, place.launcher
+
+
+def read_past(db: sqlite3.Connection) -> PastMatches:
+    """Raises sqlite3.Error, or one of BAD_DATA."""
+    rows = db.execute("SELECT match FROM past ORDER BY number")
+    return PastMatches(from_json(json.loads(match), PastMatch) for (match,) in rows)
 
 
 def _check(match: Match) -> None:

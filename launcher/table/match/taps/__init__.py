@@ -36,6 +36,8 @@ TAPS: Mapping[str, type[AnyTap]] = {
     "score": scoring.ScoreRound,
     "undo_step": controls.Undo,
     "redo_step": controls.Redo,
+    "remove_past": controls.RemovePast,
+    "restore_past": controls.RestorePast,
     "load": controls.SetGauge,
     "odds": controls.ChooseOdds,
     "seen_to": controls.SeenTo,

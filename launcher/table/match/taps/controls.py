@@ -1,4 +1,4 @@
-"""Taps that work the history or the launcher, and not the scoresheet."""
+"""Taps that work the history, the past matches or the launcher, and not the scoresheet."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -47,4 +47,19 @@ class WorkSimulator(Tap):
     action: Literal["press", "hold", "open", "close", "jam", "reload"]
 
 
-ControlTap = Undo | Redo | PauseThrow | SetGauge | ChooseOdds | SeenTo | WorkSimulator
+@dataclass(frozen=True)
+class PastTap(Tap):
+    number: int  # of a past match
+
+
+class RemovePast(PastTap):
+    pass
+
+
+class RestorePast(PastTap):
+    pass
+
+
+ControlTap = (
+    Undo | Redo | PauseThrow | SetGauge | ChooseOdds | SeenTo | WorkSimulator | RemovePast | RestorePast
+)

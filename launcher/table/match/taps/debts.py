@@ -19,7 +19,10 @@ MAX_HOUSE_CARDS = 3
 
 @dataclass(frozen=True)
 class Force(SheetTap):
-    """A card hits `player`. One that hits the whole table was played by `player`."""
+    """A card hits `player`. One that hits the whole table was played by `player`.
+
+    Where hits stack, it also brings the stack that somebody has yet to press for.
+    """
 
     card: Penalty
     player: int
@@ -36,7 +39,10 @@ class Force(SheetTap):
         hit = {Whom.ONE: [self.player], Whom.OTHERS: everyone[:-1], Whom.EVERYONE: everyone}[whom]
         if len(cards.debts.all) + len(hit) > MAX_DEBTS:
             raise TapRefused("Too many presses are owed. Make some, or cancel some.")
-        sheet.said.append(said.Hit(at, self.card, self.player, tuple(hit), presses, whom))
+        stack = int(sheet.rules.hits_stack and self.card.can_stack)
+        if stack and (passed_on := cards.debts.open_stack()):
+            presses, stack = presses + passed_on.left, stack + passed_on.stack
+        sheet.said.append(said.Hit(at, self.card, self.player, tuple(hit), presses, whom, stack))
         if self.card is Penalty.CUSTOM and self.house and self.house not in sheet.house_cards:
             sheet.house_cards = [*sheet.house_cards, self.house][-MAX_HOUSE_CARDS:]
         return f"{self.card.caption} {'for' if whom is Whom.ONE else 'by'} {name}"
@@ -87,7 +93,7 @@ class CancelDebt(DebtTap):
     def apply(self, sheet: Scoresheet, cards: Account, at: int) -> str:
         cancelled = self._debts(cards)
         sheet.said.append(said.LetOff(at, self.tap))
-        return f"Cancel {cancelled[0].penalty.caption}"
+        return f"Cancel {'the stack' if cancelled[0].stack > 1 else cancelled[0].penalty.caption}"
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ const fromNow = () => ({ seen: page.state.serial, screen: screenOf(page.state.ma
 const applies = ({ screen, player }, match) =>
   screen === screenOf(match) && (player === undefined || match.seating.includes(player));
 
-async function force(fields, seen) {
+export async function force(fields, seen) {
   if (await tap("force", fields, { seen, another: "It's another one" })) closeAll();
   else page.sheets.forEach((sheet) => (sheet.seen = page.state.serial));
 }

@@ -8,6 +8,7 @@ import { hopper, odds } from "./launcher.js";
 import { tap } from "./link.js";
 import { closeAll, open, page, set } from "./page.js";
 import { nameOf, penalty, some } from "./parts.js";
+import { canBePassedOn } from "./stack.js";
 
 const LOAD = "Shuffle all 112 cards, load them face down, and close the launcher.";
 const AIM = "Aim along the table, never at a face.";
@@ -28,7 +29,7 @@ export function instruction() {
   if (match.armed) return pressForCards(match.throws[0], match.stage, launcher);
   if (match.throws.length) return cardsDue(match.throws[0]);
   if (match.stage === "deal") return withCheck(holdForCards(match.holds[0]));
-  if (match.owed.length) return withCheck(pressesOwed(match.owed, match.seating));
+  if (match.owed.length) return withCheck(pressesOwed(match));
   if (match.tally?.winner === null) return calm("Who went out?", "Tap the player with no cards left.");
   if (match.tally) return calm("Count the cards", "Tap a hand. Everyone can count their own, on their own phone.");
   if (match.stage === "shuffle" && match.holding.length) {
@@ -132,7 +133,8 @@ function cardsDue(due) {
   ]);
 }
 
-function pressesOwed([debt, next], seating) {
+function pressesOwed(match) {
+  const { owed: [debt, next], seating } = match;
   const { title, until_cards } = penalty(debt.card);
   const more = debt.drawn.length ? " more" : "";
   const times = until_cards ? "until cards come" : debt.left === 1 ? `once${more}` : `${debt.left}${more} times`;
@@ -140,7 +142,7 @@ function pressesOwed([debt, next], seating) {
     Array.from({ length: until_cards ? 1 : Math.min(debt.left, 4) }, () => h("i")));
   const way = debt.whom !== "one" && `, going ${debt.rightwards ? "right" : "left"}`;
   return urgent("press", `${nameOf(debt.player)}, press ${times}`,
-    [title, way, " ", pips, next && ` then ${nameOf(next.player)}`],
+    [debt.stack > 1 ? `A stack of ${debt.stack} hits` : title, way, canBePassedOn(debt, match) && ", or pass it on", " ", pips, next && ` then ${nameOf(next.player)}`],
     [debtButtons(debt, "ghost"), debt.whom !== "one" && button("other-way", "Other way",
       () => tap("other_way_round", { tap: debt.tap, rightwards: !debt.rightwards }), "ghost",
       { aim: `${debt.tap} ${debt.rightwards}`, disabled: seating.length < 3 })]);

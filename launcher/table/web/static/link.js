@@ -69,6 +69,9 @@ document.addEventListener("visibilitychange", () => document.hidden || connect()
 addEventListener("offline", lost);
 addEventListener("online", connect);
 
+// The table has no calendar of its own, so a match is dated by the phone that taps its win.
+const today = (now = new Date()) => new Date(now - now.getTimezoneOffset() * 60000).toISOString().slice(0, 10);
+
 let previous = Promise.resolve();
 
 // Resolves to whether what the tap asks for now stands. It is never sent twice.
@@ -80,7 +83,7 @@ export function tap(name, fields = {}, { seen = page.state.serial, another, agai
     toast("No link to the table, so that tap did not count.", { about });
     return Promise.resolve(false);
   }
-  const stamp = { phone, seen, again, at: tableClock() };
+  const stamp = { phone, seen, again, at: tableClock(), today: today() };
   const giveUp = new AbortController();
   setTimeout(() => giveUp.abort(), GIVE_UP_MS);
   page.pending += 1;

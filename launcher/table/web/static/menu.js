@@ -6,6 +6,7 @@ import { h } from "./dom.js";
 import { hopper, odds, simulator } from "./launcher.js";
 import { tap } from "./link.js";
 import { closeAll, open } from "./page.js";
+import { openPastMatches } from "./past.js";
 import { people } from "./people.js";
 import { rules } from "./rules.js";
 import { openNewMatch } from "./setup.js";
@@ -17,6 +18,7 @@ export const menu = (_, { match, launcher }) => ({
     h("div.menu",
       button("sound", `♪ Sound: ${soundIsOn() ? "on" : "off"}`, switchSound, "", { "aria-pressed": `${soundIsOn()}` }),
       button("rules", "How to play", () => open(rules)),
+      button("past", "Past matches", openPastMatches),
       button("invite", "Invite a phone", () => open(invite)),
       button("odds", "The odds", () => open(odds)),
       button("hopper", "We reloaded", () => open(hopper)),

@@ -6,6 +6,7 @@ import { h } from "./dom.js";
 import { tap } from "./link.js";
 import { penalty, tag, tileFace, tileProps, tiles } from "./parts.js";
 import { caption } from "./scores.js";
+import { waysToPassOn } from "./stack.js";
 
 // How many players fit with their cards under them. With more, a tap on the player shows the cards.
 const roomForCards = () => (innerHeight >= 630 ? 3 : 2);
@@ -36,7 +37,7 @@ export function playing(match) {
   };
   return {
     body: [caption(match, roomy ? "Tap a card under the player it hits." : "Tap the player that a card hits."),
-      tiles(match.seating.map(seat), roomy ? "roomy" : "")],
+      !roomy && waysToPassOn(match), tiles(match.seating.map(seat), roomy ? "roomy" : "")],
     dock: button("went-out", "Somebody went out!", () => tap("end_round"), "go"),
   };
 }
