@@ -1,5 +1,6 @@
 """Inside the guest: a router and a phone's radio. Each has the network namespace that radios.sh made for it."""
 
+import hashlib
 import os
 import re
 import subprocess
@@ -56,7 +57,10 @@ class Router(Neighbour):
 class PhoneRadio(Neighbour):
     def join(self, name, password):
         self.off()
-        self.configure(f'network={{\nssid={name.encode().hex()}\npsk="{password}"\n}}\n')
+        key = hashlib.pbkdf2_hmac(
+            "sha1", password.encode(), name.encode(), 4096, 32
+        )  # which needs no quoting
+        self.configure(f"network={{\nssid={name.encode().hex()}\npsk={key.hex()}\n}}\n")
         self.start("wpa_supplicant", "-i", self.interface, "-c", self.settings)
         eventually(lambda: "Connected" in self.sh(f"iw dev {self.interface} link"), every=1)
         said = self.sh(f"busybox udhcpc -i {self.interface} -f -q -n -t 20 -T 1 -s /bin/true")
