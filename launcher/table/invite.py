@@ -106,10 +106,15 @@ def join_url(token: str, host: str | None = None, port: int = PORT) -> str:
 
 
 def write_printable(path: Path, token: str, port: int = PORT) -> None:
-    """Save a sheet to print, as SVG. It holds the token, so only its owner can read the file.
+    """Save a sheet to print. It holds the token, so only its owner can read the file."""
+    try:
+        write_atomically(path, printable(token, port).encode())
+    except OSError as error:
+        raise InviteError(f"Can't save the code as {path}: {error.strerror}. Check the folder.") from None
 
-    It has two codes: the machine's name outlasts a change of address, but not every phone finds it.
-    """
+
+def printable(token: str, port: int) -> str:
+    """As SVG. It has two codes: the machine's name outlasts a change of address, but not every phone finds it."""
     hosts = [host for host in (home_name(), home_address()) if host]
     parts = [_caption(22, 11, "Join the card table")]
     for top, host, hint in zip(
@@ -120,16 +125,13 @@ def write_printable(path: Path, token: str, port: int = PORT) -> None:
             f'<svg x="45" y="{top + 2}" width="90" height="90">{code_svg(join_url(token, host, port))}</svg>',
             _caption(top + 96, 3, join_url(token, host, port)),
         ]
-    parts.append(_caption(254, 5, "Cards fly fast. Never aim the launcher at a face."))
-    sheet = (
+    parts.append(_caption(248, 3, "If the code has changed, the page says how to join."))
+    parts.append(_caption(256, 5, "Cards fly fast. Never aim the launcher at a face."))
+    return (
         '<svg xmlns="http://www.w3.org/2000/svg" width="180mm" height="260mm" viewBox="0 0 180 260" '
         'font-family="sans-serif" text-anchor="middle"><rect width="180" height="260" fill="#fff"/>'
         f"{''.join(parts)}</svg>\n"
     )
-    try:
-        write_atomically(path, sheet.encode())
-    except OSError as error:
-        raise InviteError(f"Can't save the code as {path}: {error.strerror}. Check the folder.") from None
 
 
 def _caption(y: int, size: int, text: str) -> str:

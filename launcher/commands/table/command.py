@@ -75,8 +75,8 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("--sim brings its own launcher.", "Give --sim or --url, not both.")
     from launcher.commands.table.this_computer import ThisComputer
     from launcher.sounds.pack import Pack
-    from launcher.table.match.store.match_file import locked_match_file
     from launcher.table.match.soundtrack import Soundtrack
+    from launcher.table.match.store.match_file import locked_match_file
     from launcher.table.match.table import Table
     from launcher.table.web.access import Access, is_loopback
 

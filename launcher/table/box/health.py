@@ -23,7 +23,7 @@ class Remedy(StrEnum):
 @dataclass(frozen=True)
 class Problem:
     title: str
-    advice: str
+    steps: tuple[str, ...]
     remedy: Remedy
 
 
@@ -31,12 +31,12 @@ OF_STATE: dict[str, Remedy] = {Alarm.OFFLINE: Remedy.SWITCH_OFF, Alarm.LID_OPEN:
 OF_VOLTAGE = {
     Voltage.LOW: Problem(
         "The power supply is too weak",
-        "Switch off, and try a stronger USB supply or a shorter cable.",
+        ("Switch off.", "Try a stronger USB supply or a shorter cable."),
         Remedy.SWITCH_OFF,
     ),
     Voltage.WAS_LOW: Problem(
         "The power supply dipped earlier",
-        "It is good now. If that happens often, try a stronger USB supply or a shorter cable.",
+        ("It is good now.", "If that happens often, try a stronger USB supply or a shorter cable."),
         Remedy.SWITCH_OFF,
     ),
 }
@@ -49,9 +49,9 @@ OF_WARNING: dict[str, Remedy] = {
     WarningKind.INVERTED_BEAM: Remedy.LAMPS,
     WarningKind.NOISY_BUTTON: Remedy.LAMPS,
 }
-OTHER_WARNING = Problem("The launcher has a warning for its maker", ASK_THE_MAKER, Remedy.REPORT)
+OTHER_WARNING = Problem("The launcher has a warning for its maker", (ASK_THE_MAKER,), Remedy.REPORT)
 MATCH_UNSAVED = Problem(
-    "The scores are not being saved", f"You can play on, but write them down. {ASK_THE_MAKER}", Remedy.REPORT
+    "The scores are not being saved", ("You can play on, but write them down.", ASK_THE_MAKER), Remedy.REPORT
 )
 
 
@@ -70,10 +70,10 @@ def problems(table: Table, voltage: Voltage) -> list[Problem]:
 def _of_state(connection: LauncherConnection) -> Problem | None:
     if not (cure := connection.cure):
         return None
-    return Problem(cure.title, cure.advice, OF_STATE.get(connection.state, Remedy.TEST_THROW))
+    return Problem(cure.title, cure.steps, OF_STATE.get(connection.state, Remedy.TEST_THROW))
 
 
 def _of_warning(kind: str) -> Problem:
     if not (cure := WARNINGS.get(kind)):
         return OTHER_WARNING
-    return Problem(cure.title, cure.advice, OF_WARNING.get(kind, Remedy.REPORT))
+    return Problem(cure.title, cure.steps, OF_WARNING.get(kind, Remedy.REPORT))

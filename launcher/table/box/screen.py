@@ -12,6 +12,7 @@ from launcher import __version__
 from launcher.client import LauncherError
 from launcher.common.errors import CurableError
 from launcher.table.box import settings
+from launcher.table.box.backup import BackupRoutes
 from launcher.table.box.computer import Computer
 from launcher.table.box.health import problems
 from launcher.table.box.lamps import Lamps
@@ -36,6 +37,7 @@ class LauncherScreen:
             *self.borrowers,
             SoundRoutes(table),
             Speaker(table, computer),
+            BackupRoutes(table),
             Wifi(table, token),
         ]
         self.app = web.Application(middlewares=[_refusals_in_words])

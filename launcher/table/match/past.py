@@ -5,6 +5,7 @@ So an Undo, a Redo, a correction and a new name need no code of their own.
 """
 
 import datetime
+import heapq
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -126,6 +127,13 @@ class PastMatches:
         self._unsaved = dict(self.entries)
         for sheet in last.values():
             self.follow(sheet)
+
+    def take_in(self, others: list[PastMatch]) -> None:
+        """Add matches from another file, oldest first. They go in by date, so all are numbered afresh."""
+        merged = list(heapq.merge(others, self.entries.values(), key=lambda entry: entry.date or ""))
+        self.entries = {}
+        for number, entry in enumerate(merged, 1):
+            self._put(replace(entry, number=number))
 
     def take_unsaved(self) -> list[PastMatch]:
         unsaved, self._unsaved = self._unsaved, {}

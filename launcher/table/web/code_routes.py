@@ -1,4 +1,4 @@
-"""The code that lets a phone in: showing it, and making a new one.
+"""The code that lets a phone in: showing it, a sheet to print, and making a new one.
 
 A new code takes two requests. The first hands it to the phone, in a cookie of its own. The second brings that cookie
 back, and only then does the old code end. So a lost reply never shuts out the phone that asked, which may be the
@@ -23,6 +23,7 @@ class CodeRoutes:
         self._next = invite.Code()
         self.routes = [
             web.get("/invite.svg", self._show),
+            web.post("/code/sheet", self._sheet),
             web.post("/code/next", self._hand_out_next),
             web.post("/code/change", self._change),
         ]
@@ -36,6 +37,13 @@ class CodeRoutes:
         host = request.url.host or ""  # what works for this phone will work for the next
         url = invite.join_url(self._token(), None if is_loopback(host) else host, request.url.port or 80)
         return web.Response(text=invite.code_svg(url), content_type="image/svg+xml")
+
+    async def _sheet(self, request: web.Request) -> web.Response:
+        sheet = invite.printable(self._token(), request.url.port or 80)
+        saved_as = 'attachment; filename="launcher-code.svg"'
+        return web.Response(
+            text=sheet, content_type="image/svg+xml", headers={"Content-Disposition": saved_as}
+        )
 
     async def _hand_out_next(self, request: web.Request) -> web.Response:
         self._token()

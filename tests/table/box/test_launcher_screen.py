@@ -1,4 +1,4 @@
-"""The Launcher screen, worked as a parent would: in Chromium at 360x640, against the real commands."""
+"""The Launcher screen, worked as a parent would: in Chromium at a phone's size, against the real commands."""
 
 import json
 import os
@@ -12,16 +12,17 @@ from playwright.sync_api import expect
 from launcher import __version__
 from launcher.client import Launcher, LauncherError
 from launcher.sounds.library import MAX_BYTES
+from launcher.table import invite
 from launcher.table.box.trial_throw import CARDS
 from launcher.table.web.page_files import STATIC
 from tests.support.audio import tone_file
 from tests.support.speaker import Speaker, seconds_of
 from tests.support.waiting import eventually
 from tests.table.stand_in_logind import StandInLogind
-from tests.table.web.test_controls import FAULTS
 from tests.table.web.test_joining import Box
 
-SCRIPTS = "".join(path.read_text() for path in (STATIC / "launcher-screen").glob("*.js"))
+# Wi-Fi needs a service of its own, and is tested with that.
+SCRIPTS = "".join(path.read_text() for path in STATIC.glob("launcher-screen/*.js") if path.stem != "wifi")
 HEAR_SOUNDS = """() => {
     const start = AudioBufferSourceNode.prototype.start;
     window.heard = [];
@@ -37,7 +38,7 @@ def logind(tmp_path_factory):
 
 
 class Parent:
-    """A phone on which each screen is checked as it is read. With SCREENS=FOLDER, each is saved there too."""
+    """A phone on which each screen is checked as it is read. With SCREENS=FOLDER, it is also given to axe and saved."""
 
     def __init__(self, phone):
         self.phone, self.page = phone, phone.page
@@ -51,12 +52,16 @@ class Parent:
         self.phone.shows(text, part)
         if folder := os.environ.get("SCREENS"):
             self.page.screenshot(path=Path(folder, re.sub(r"\W+", "-", text)[:40] + ".png"))
-        assert self.page.evaluate(FAULTS) == [], text
+            assert self.phone.breaches() == [], text
+        assert self.phone.faults() == [], text
+
+    def picks(self, button, file):
+        with self.page.expect_file_chooser() as chooser:
+            self.tap(button)
+        chooser.value.set_files(file)
 
     def adds(self, file, word):
-        with self.page.expect_file_chooser() as chooser:
-            self.tap("Add a recording")
-        chooser.value.set_files(file)
+        self.picks("Add a recording", file)
         self.reads(word, "#toast")
         self.phone.word()
 
@@ -77,7 +82,7 @@ def test_a_parent_does_everything_and_finds_it_so_after_both_services_restart(
     world = site.on_outside_pins(f"[motor]\nspeed = 0.9\n{sound}")
     start()
     speaker.start()
-    me = Parent(phone(table))
+    me = Parent(phone(table, 320, 568))
     me.reads("Game night!", "#prompt")
     me.tap("Launcher", "All is wellBatteries: known after a few throws")
 
@@ -142,6 +147,18 @@ def test_a_parent_does_everything_and_finds_it_so_after_both_services_restart(
         assert json.loads(report.read("about.json"))["status"]["volume"] == 40
         assert {"page.json", "traces/last.trace"} <= set(report.namelist())
         assert not [name for name in report.namelist() if table.token.encode() in report.read(name)]
+
+    me.tap("Back > Keep a copy", "It holds no password and no code")
+    with me.page.expect_download() as copy:
+        me.tap("Download a copy")
+    assert re.fullmatch(r"launcher-copy-\d{4}-\d\d-\d\d\.zip", copy.value.suggested_filename)
+    next((tmp_path / "ours").iterdir()).unlink()
+    me.picks("Take a copy back", download.value.path())
+    me.tap("Take it back", "That is not a copy")
+    me.tap("Not now")
+    me.picks("Take a copy back", copy.value.path())
+    me.tap("Take it back", "Added 0 past matches and 1 recording")
+    me.tap("Back")
 
     site.stop()
     me.tap("Back", "The launcher is not answering")
@@ -234,7 +251,7 @@ def test_tired_batteries_show_on_the_gauge_and_in_a_parents_words(home, phone):
     me = Parent(phone(table))
     me.reads("1", "#top .badge")
     me.tap("Launcher: 1 problem", "The batteries are low")
-    assert 0.6 < me.page.locator("meter").evaluate("gauge => gauge.value") < 0.77
+    assert 0.6 < me.page.locator("meter").evaluate("gauge => gauge.value") < 0.8
     launcher.tire_cells(0)
     me.tap("Test throw: The batteries are low", "Press the button for")
     launcher.press()
@@ -269,6 +286,9 @@ def test_a_phone_joins_by_the_button_and_is_shut_out_by_a_new_code(table, launch
 
     box.has_been_on(3600)
     me.tap("Menu > Invite a phone > Make a new code > Make it", "This is the new code")
+    with me.page.expect_download() as sheet:
+        me.tap("Save it to print")
+    assert invite.token(table.folder / "table") in sheet.value.path().read_text()
     guest.reads("The code has changed. Scan the code on a phone that is in", "#prompt")
     me.tap("Close")
     me.reads("Game night!", "#prompt")

@@ -16,6 +16,7 @@ from launcher.config import Config
 from launcher.sounds.library import MAX_BYTES
 from launcher.table.box import power
 from launcher.table.box.computer import Voltage
+from launcher.table.box.health import problems
 from launcher.table.box.power import Power
 from tests.support.audio import tone_file
 from tests.support.waiting import eventually
@@ -136,20 +137,19 @@ def test_the_pis_voltage_dipped_once_at_boot(table, site, tmp_path):
     assert told("was_low") == ["The power supply dipped earlier"]
 
 
-def test_a_jam_has_one_cure_on_every_screen(home):
-    table, launcher = home
-    table.begin()
-    assert table.request("/launcher/test-throw", "").status == 204
-    screen(table, lambda now: now["test_throw"]["armed"])
-    launcher.jam(after=1)
-    launcher.press()
-    state = table.when(
-        lambda now: now["launcher"]["state"] == "jam" and now["launcher_screen"]["test_throw"]["fault"]
-    )
+def test_a_jam_has_one_cure_on_every_screen(virtual, monkeypatch):
+    monkeypatch.setattr("launcher.table.box.trial_throw.LEASE_SECONDS", 60)  # as with the page open
+    table = virtual()
+    table.begin("dealt_by_hand")
+    table.do(table.trial.begin)
+    table.until(lambda: table.state()["test_throw"]["armed"])
+    table.jam(after=1)
+    table.press()
+    table.until(lambda: table.launcher["cure"] and table.state()["test_throw"]["outcome"])
     cure = "Switch the motor off. Pull out the card. Switch the motor on again."
-    assert state["launcher"]["cure"]["advice"] == cure
-    assert state["launcher_screen"]["problems"][0]["advice"] == cure
-    assert state["launcher_screen"]["test_throw"]["fault"] == f"A card is stuck. {cure}"
+    assert " ".join(table.launcher["cure"]["steps"]) == cure
+    assert " ".join(problems(table.table, Voltage.GOOD)[0].steps) == cure
+    assert table.state()["test_throw"]["outcome"]["fault"] == f"A card is stuck. {cure}"
 
 
 def test_an_upload_is_refused_before_it_is_sent_and_names_no_path(home, tmp_path):

@@ -103,7 +103,7 @@ class MatchFile:
             if data["format"] > from_json_file.LAST_FORMAT:
                 raise _newer(old)
             match, notes = from_json_file.migrate(data)
-            _check(match)
+            check_playable(match)
         except BAD_DATA:
             self._damaged(old)
             return None
@@ -279,7 +279,7 @@ def read_match(db: sqlite3.Connection) -> tuple[Match, LauncherNotes]:
     happened = [from_json(json.loads(what), Happening) for (what,) in rows]
     sheet = changed(steps[-1 - place.undone].sheet, place.changes)
     match = Match(steps, place.undone, sheet, happened, place.serial)
-    _check(match)
+    check_playable(match)
     return match, place.launcher
 
 
@@ -289,7 +289,7 @@ def read_past(db: sqlite3.Connection) -> PastMatches:
     return PastMatches(from_json(json.loads(match), PastMatch) for (match,) in rows)
 
 
-def _check(match: Match) -> None:
+def check_playable(match: Match) -> None:
     """Raises ValueError or LookupError unless a match that was read from a file can be played on."""
     checked: set[int] = set()
     for sheet in (match.sheet, *(step.sheet for step in match.steps)):

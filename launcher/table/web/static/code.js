@@ -2,6 +2,7 @@
 
 import { button } from "./controls.js";
 import { h } from "./dom.js";
+import { download } from "./launcher-screen/files.js";
 import { request } from "./launcher-screen/request.js";
 import { connect } from "./link.js";
 import { close, closeAll, open, page, toast } from "./page.js";
@@ -18,11 +19,14 @@ export function invite(sheet, { shared }) {
   return {
     title,
     body: [
-      sheet.isNew && h("p.well", { role: "status" }, "This is the new code. The other phones must scan it."),
+      sheet.isNew && h("p.well", { role: "status" }, "This is the new code. The other phones must scan it, and your printed one is out of date."),
       h("img.code", { src: `/invite.svg?${sheet.opened}`, alt: "QR code of the link to this table" }),
       h("p", "Join the same Wi-Fi, then point the camera here. Anyone with this code can use the launcher."),
     ],
-    foot: button("new-code", "Make a new code", () => open(newCode)),
+    foot: [
+      button("download-sheet", "Save it to print", () => download(sheet, "/code/sheet")),
+      button("new-code", "Make a new code", () => open(newCode)),
+    ],
   };
 }
 
@@ -31,7 +35,7 @@ function newCode(sheet, { launcher_screen: { settings } }) {
     title: "Make a new code?",
     body: [
       h("p", "This phone stays in. Every other phone is shut out at once, until it scans the new code. The match goes on."),
-      h("p.warn", "The page's code on your printed sheet will stop working. Its Wi-Fi code stays good."),
+      h("p.warn", "The page's code on your printed sheet will stop working, but you can print the new one. A Wi-Fi code stays good."),
       !settings?.has_lid && h("p", "Without a lid switch, the code is the only way in. So print the new one, or keep a picture of it."),
     ],
     foot: [button("keep-code", "Keep the old one", () => close(sheet)), button("really-new-code", "Make it", change, "go")],

@@ -1,11 +1,13 @@
 // The Launcher screen: its button on the main screen, the launcher's health, and the way to everything else.
 
 import { button } from "../controls.js";
+import { cureSteps } from "../cure.js";
 import { h } from "../dom.js";
 import { joinInstruction } from "../join.js";
 import { odds } from "../launcher.js";
 import { open, page } from "../page.js";
 import { some } from "../parts.js";
+import { openBackup } from "./backup.js";
 import { lampsInstruction, openLamps } from "./lamps.js";
 import { openReport } from "./report.js";
 import { MODES, mode, speed, volume, volumeInWords } from "./settings.js";
@@ -32,6 +34,7 @@ const DOORS = [
   { id: "lamps", title: "Lamps", action: () => openLamps(), note: () => "button, lid, beam" },
   { id: "sounds", title: "Our sounds", action: () => openSounds() },
   { id: "wifi", title: "Wi-Fi", action: () => openWifi() },
+  { id: "backup", title: "Keep a copy", action: () => openBackup() },
   { id: "report", title: "Report", action: () => openReport() },
 ];
 const SUPPLY = { good: "good", was_low: "good now", low: "too weak", unknown: "can't be measured here" };
@@ -72,10 +75,11 @@ function door({ id, title, note, action }) {
   return button(`open-${id}`, face, action, "", { "aria-label": title });
 }
 
-function problem({ title, advice, remedy }) {
+function problem({ title, steps, remedy }) {
   const [label, action] = REMEDIES[remedy];
   return h("div.problem", { key: title },
-    h("p", h("strong", title), advice),
+    h("p", h("strong", title)),
+    cureSteps(steps),
     button("remedy", label, action, "", { "aria-label": `${label}: ${title}` }));
 }
 
