@@ -84,7 +84,7 @@ class PastMatches:
         return self._shown
 
     def wins(self) -> list[Wins]:
-        """For each name, most wins first. Capitals make no difference, and the newest spelling is shown."""
+        """For each name, most wins first, and then who played last. Capitals make no difference."""
         if self._wins is None:
             tally: dict[str, Wins] = {}
             for entry in self.shown():
@@ -92,7 +92,7 @@ class PastMatches:
                     wins = tally.get(key := name.casefold()) or tally.setdefault(key, Wins(name))
                     wins.played += 1
                     wins.won += place == entry.result.winner
-            self._wins = sorted(tally.values(), key=lambda wins: (-wins.won, wins.played))
+            self._wins = sorted(tally.values(), key=lambda wins: -wins.won)
         return self._wins
 
     def follow(self, sheet: Scoresheet, today: str | None = None) -> None:

@@ -8,7 +8,8 @@ from launcher.table.match.past import PastMatch, PastMatches
 from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
 
-PER_PAGE = 10
+MATCHES_A_PAGE = 10
+NAMES_A_PAGE = 6
 
 
 class LatestMatches:
@@ -20,7 +21,10 @@ class LatestMatches:
 
     def __call__(self) -> list[Json]:
         if self._changes != self._past.changes:
-            self._changes, self._latest = self._past.changes, list(map(_match, self._past.shown()[:PER_PAGE]))
+            self._changes, self._latest = (
+                self._past.changes,
+                list(map(_match, self._past.shown()[:MATCHES_A_PAGE])),
+            )
         return self._latest
 
 
@@ -32,8 +36,8 @@ class PastPages:
     async def _pages(self, request: web.Request) -> web.Response:
         """The query's `matches` and `wins` each say which page of that list, from 0."""
         past = self._table.past
-        matches, matches_place = _page(request, "matches", len(past.shown()))
-        wins, wins_place = _page(request, "wins", len(past.wins()))
+        matches, matches_place = _page(request, "matches", len(past.shown()), MATCHES_A_PAGE)
+        wins, wins_place = _page(request, "wins", len(past.wins()), NAMES_A_PAGE)
         pages = {
             "matches": matches_place | {"items": list(map(_match, past.shown()[matches]))},
             "wins": wins_place | {"items": list(map(asdict, past.wins()[wins]))},
@@ -42,15 +46,15 @@ class PastPages:
         return web.json_response(pages)
 
 
-def _page(request: web.Request, name: str, total: int) -> tuple[slice, Json]:
+def _page(request: web.Request, name: str, total: int, size: int) -> tuple[slice, Json]:
     """A page beyond the end is the last one, since another phone may have removed a match."""
     try:
         wanted = int(request.query.get(name, 0))
     except ValueError:
         raise web.HTTPBadRequest(text=f"`{name}` takes a page's number, from 0.") from None
-    last = max(0, (total - 1) // PER_PAGE)
+    last = max(0, (total - 1) // size)
     page = min(max(0, wanted), last)
-    return slice(page * PER_PAGE, (page + 1) * PER_PAGE), {"page": page, "last": last, "total": total}
+    return slice(page * size, (page + 1) * size), {"page": page, "last": last, "total": total}
 
 
 def _match(entry: PastMatch) -> Json:

@@ -13,16 +13,20 @@ def test_a_stack_is_passed_on_with_one_tap_at_a_table_of_any_size(home, phone):
     table.begin(["Ann", "Ben", "Cy", "Dee", "Eve"], "mega")
     one = phone(table)
     one.tap("Ben", "Hit 2: Ben")
-    one.shows("Hit 2, or pass it on")
+    one.shows("Or pass on the Hit 2")
     expect(one.button("Hit 1: Dee")).to_have_count(0)  # she is no neighbour
+    assert one.faults() == []
+    one.tap("Other card", "Ann", "Missed UNO: Ann")
+    home.press(0, 0)
+    one.shows("Or pass on the Hit 2")
     one.double_tap("Hit 1: Cy")
     one.shows("Cy, press 3 times")
     one.tap("Attack-Attack: Eve")
-    one.shows("A stack of 3 hits")
+    one.shows("the stack of 3 hits")
     assert table.owed() == [("Eve", 5)]
     home.press(0)
     one.shows("Eve, press 4 more times")
-    expect(one.page.get_by_text("pass it on")).to_have_count(0)
+    expect(one.page.get_by_text("pass")).to_have_count(0)
 
     table.begin(["Ann", "Ben"], "mega")
     one.shows("Play on!")

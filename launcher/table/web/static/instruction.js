@@ -140,9 +140,10 @@ function pressesOwed(match) {
   const times = until_cards ? "until cards come" : debt.left === 1 ? `once${more}` : `${debt.left}${more} times`;
   const pips = h("span.pips", { "aria-hidden": "true" }, debt.drawn.slice(-3).map((cards) => h("i.made", cards)),
     Array.from({ length: until_cards ? 1 : Math.min(debt.left, 4) }, () => h("i")));
+  const stacked = debt.stack > 1 ? `stack of ${debt.stack} hits` : null;
   const way = debt.whom !== "one" && `, going ${debt.rightwards ? "right" : "left"}`;
   return urgent("press", `${nameOf(debt.player)}, press ${times}`,
-    [debt.stack > 1 ? `A stack of ${debt.stack} hits` : title, way, canBePassedOn(debt, match) && ", or pass it on", " ", pips, next && ` then ${nameOf(next.player)}`],
+    [canBePassedOn(debt, match) ? `Or pass on the ${stacked ?? title}` : stacked ? `A ${stacked}` : title, way, " ", pips, next && ` then ${nameOf(next.player)}`],
     [debtButtons(debt, "ghost"), debt.whom !== "one" && button("other-way", "Other way",
       () => tap("other_way_round", { tap: debt.tap, rightwards: !debt.rightwards }), "ghost",
       { aim: `${debt.tap} ${debt.rightwards}`, disabled: seating.length < 3 })]);

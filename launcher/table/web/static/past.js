@@ -1,7 +1,7 @@
 // Past matches and the tally of wins. The table sends them a page at a time, so a thousand cost no more than ten.
 
 import { button } from "./controls.js";
-import { h } from "./dom.js";
+import { h, part } from "./dom.js";
 import { tap } from "./link.js";
 import { closeAll, open, page, set } from "./page.js";
 import { edition, isolated, some, tag } from "./parts.js";
@@ -36,14 +36,18 @@ function lists(sheet) {
   const isListed = ({ number }) => matches.items.some((one) => one.number === number);
   const rows = [...matches.items, ...sheet.removed.filter((one) => !isListed(one))].sort((a, b) => b.number - a.number);
   if (!rows.length) return h("p", "No match has been won yet. Each one is kept here, with its scores and its date.");
+  const turn = (matches) => {
+    part("past-top").scrollIntoView();
+    set(sheet, { matches, removed: [] });
+  };
   return [
     wins.total > 0 && h("h4", "Wins"),
     h("ol.lines", wins.items.map(({ name, won, played }) =>
       h("li", h("strong", isolated(name)), h("span.figure", h("strong", won), ` of ${played}`)))),
-    pager(wins, ["Above", "More names"], (wins) => set(sheet, { wins })),
-    h("h4", some(matches.total, "match", "matches")),
-    pager(matches, ["Newer", "Older"], (matches) => set(sheet, { matches, removed: [] })),
+    pager(wins, ["Previous", "More names"], (wins) => set(sheet, { wins })),
+    h("h4", { id: "past-top" }, some(matches.total, "match", "matches")),
     h("ol.past", rows.map((one) => row(sheet, one, isListed(one)))),
+    pager(matches, ["Newer", "Older"], turn),
   ];
 }
 

@@ -36,8 +36,8 @@ export function playing(match) {
     return roomy ? h("div.seat", { ...tileProps(player), "data-player": false, class: up }, tile, penaltyCards(player)) : tile;
   };
   return {
-    body: [caption(match, roomy ? "Tap a card under the player it hits." : "Tap the player that a card hits."),
-      !roomy && waysToPassOn(match), tiles(match.seating.map(seat), roomy ? "roomy" : "")],
+    body: (!roomy && waysToPassOn(match)) || [caption(match, roomy ? "Tap a card under the player it hits." : "Tap the player that a card hits."),
+      tiles(match.seating.map(seat), roomy ? "roomy" : "")],
     dock: button("went-out", "Somebody went out!", () => tap("end_round"), "go"),
   };
 }
