@@ -29,8 +29,12 @@ class Row(NamedTuple):
     h_bridge: bool
 
 
-def slipping(mechanism, _rng):
-    return replace(mechanism, spread=0, slip=0.2)
+def slipping(mechanism, rng):
+    return replace(builds.slipping(mechanism, rng), slip=0.2)
+
+
+def slipping_and_missing(mechanism, rng):
+    return replace(slipping(mechanism, rng), misses=0.2)
 
 
 def worn(mechanism, _rng):
@@ -41,6 +45,7 @@ ROWS = {
     "Steady or uneven": Row(builds.uneven, True),
     "The same, with one transistor": Row(builds.uneven, False),
     "Slip with a sigma of 0.2": Row(slipping, True),
+    "The same, with 20% missed pick-ups": Row(slipping_and_missing, True),
     "4% pairs, with a sigma of 0.05": Row(builds.with_pairs, True),
     "Worn: 3% pairs, a sigma of 0.15, 20% missed pick-ups": Row(worn, True),
 }

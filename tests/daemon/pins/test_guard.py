@@ -136,8 +136,8 @@ def test_an_exception_mid_launch(site, world):
 
 FAULTY = """
 from launcher.commands.main import main
-from launcher.daemon.core.counting.guess import Guess
-Guess.learn = lambda *_: 1 / 0
+from launcher.daemon.core.counting.model import Model
+Model.learn = lambda *_: 1 / 0
 raise SystemExit(main())
 """
 

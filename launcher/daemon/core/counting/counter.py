@@ -16,16 +16,9 @@ IDLE_CHANGE = 0.004  # the time that a change between launches counts for
 
 
 class Counter:
-    """A card counts when its shadow ends while the roller turns forward.
+    """A card counts when its shadow ends while the roller turns forward."""
 
-    A beam that is blocked when first seen may hold a card, or may read the wrong way round. That stays open until
-    a hand has moved the cards and left the beam clear, or the feeder sees which level is a card.
-    """
-
-    def __init__(self, blocked: bool, maybe_inverted: bool = False) -> None:
-        self.maybe_inverted = maybe_inverted
-        self.handled = False  # since the last launch
-        self._began_blocked = False
+    def __init__(self, blocked: bool) -> None:
         self.beam = Beam(blocked)
         self.cards = 0  # in this launch
         self._forward_since = inf
@@ -38,9 +31,6 @@ class Counter:
         self.cards, self._launched_at, self._too_fast = 0, now, False
         self.beam.misled = False
         self._left_at.clear()
-        self._began_blocked = self.beam.last.blocked
-        self.maybe_inverted &= self._began_blocked or not self.handled
-        self.handled = False
 
     def end(self) -> None:
         self._launched_at = self._forward_since = inf
@@ -57,7 +47,6 @@ class Counter:
     def take(self, change: Change) -> None:
         if change.at < self._launched_at:
             self._idle_changes.append(change.at)
-            self.handled = True
         elif self.is_forward(change) and not change.blocked:
             self.cards += 1
             if earlier := self._left_at:
@@ -67,11 +56,6 @@ class Counter:
     def likely_cards(self, now: float) -> int:
         likely = self.beam.likely(now)
         return self.cards + (likely != self.beam.last and not likely.blocked and self.is_forward(likely))
-
-    @property
-    def maybe_one_off(self) -> bool:
-        """The wrong way round, it counts cards as they come. That differs only if one more came than left."""
-        return self.maybe_inverted and self._began_blocked != self.beam.last.blocked
 
     @property
     def noisy(self) -> bool:

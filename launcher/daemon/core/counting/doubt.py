@@ -8,19 +8,28 @@ make the count wrong.
 Lengths are logs of a ratio: 0 is as expected, and `error` is their standard deviation.
 """
 
+from enum import Enum, auto
 from math import erf, exp, log, pi, sqrt
 from typing import NamedTuple
 
 from launcher.daemon.core.counting.launch import Launch
 from launcher.protocol.codes import Code, Doubt
 
-MOST_RISK = 1 / 42  # a count that is more likely wrong than this is in doubt
+MOST_RISK = 1 / 50  # a count that is more likely wrong than this is in doubt
 SHORTEST_PAIR, LONGEST_PAIR = 1.05, 1.9  # times the usual shadow
 LONG_GAP = log(1.55)  # from card to card; a turn with no card makes it twice the usual
 # Likelihoods, whatever the length.
 ODD = 0.0002  # of a shadow or a gap that no card explains
 LONG = 0.05  # of a long gap
 DAZZLED = 0.0003  # the chance that light hides one card; it hides several more rarely
+
+
+class Quality(Enum):
+    """How far a launch can be learned from."""
+
+    CLEAN = auto()  # nothing but a pair could have made its count wrong
+    ODD = auto()  # a shadow or a gap did not fit, which may also be the model's fault
+    SPOILED = auto()  # it gave up, met noise or was timed
 
 
 class Reading(NamedTuple):
@@ -83,6 +92,12 @@ def chance_dazzled(gap: Reading, miss_share: float) -> float:
         return 0.0
     dazzled = DAZZLED / gap.turns**3
     return gap.long_gap * dazzled / (dazzled + miss_share**gap.turns)
+
+
+def quality(launch: Launch) -> Quality:
+    if launch.gave_up or launch.noisy or launch.timed:
+        return Quality.SPOILED
+    return Quality.CLEAN if set(doubts(launch)) <= {Doubt.PAIR} else Quality.ODD
 
 
 def doubts(launch: Launch, remaining: int | None = None) -> tuple[Doubt, ...]:

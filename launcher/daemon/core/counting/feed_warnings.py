@@ -16,7 +16,7 @@ def feed_warnings(feeder: Feeder, set_speed: float, now: float) -> list[StatusWa
     warnings = []
     if now < feeder.counter.restless_until:
         warnings.append(RESTLESS)
-    if feeder.counter.maybe_inverted and feeder.learner.knows_feed:
+    if feeder.polarity.maybe_inverted and feeder.learner.knows_feed:
         warnings.append(INVERTED)
     if feeder.launches_since_extra < REMEMBERED:
         warnings.append(EXTRA_CARDS)
@@ -24,7 +24,7 @@ def feed_warnings(feeder: Feeder, set_speed: float, now: float) -> list[StatusWa
         warnings.append(STICKING)
     if feeder.power.too_low:
         warnings.append(warning(WarningKind.STALLED, f"It stalled at motor.speed {set_speed:g}."))
-    elif (strength := feeder.last_strength or 1) < SLOW:
+    elif (strength := feeder.gauge.last_strength or 1) < SLOW:
         warnings.append(
             warning(WarningKind.SLOW_FEED, f"The feed has slowed to {strength:.0%} of its speed.")
         )

@@ -6,23 +6,23 @@ from math import inf
 
 from launcher.config.settings import Settings
 from launcher.daemon.core.counting import planner
+from launcher.daemon.core.counting.battery_gauge import BatteryGauge
 from launcher.daemon.core.counting.beam import LATEST_EDGE, Change
 from launcher.daemon.core.counting.counter import Counter
-from launcher.daemon.core.counting.doubt import doubts
-from launcher.daemon.core.counting.gauge import Gauge
+from launcher.daemon.core.counting.doubt import Quality, quality
 from launcher.daemon.core.counting.launch import Launch
-from launcher.daemon.core.counting.learned import SLOW, Figures, Learned
+from launcher.daemon.core.counting.learned import Learned
 from launcher.daemon.core.counting.learner import Learner
 from launcher.daemon.core.counting.motion import KICK, Run
-from launcher.daemon.core.counting.planner import BlindRuns, Plan
+from launcher.daemon.core.counting.planner import Plan
+from launcher.daemon.core.counting.polarity import Polarity
 from launcher.daemon.core.counting.power import Power
+from launcher.daemon.core.counting.stalls import Stalls
+from launcher.daemon.core.counting.timed import timed_feed
 from launcher.daemon.core.counting.tracker import Tracker
 from launcher.daemon.core.pin_changes import Driven, Edge, MotorState
-from launcher.protocol.codes import Code, Doubt
+from launcher.protocol.codes import Code
 
-TRIES = 3  # for each card
-DISTRUST_EVERY = 3  # of launches that fail in a row, every third ignores a record that is not proven
-WELL_KNOWN = 0.05  # a pitch's error, for the gauge to take it
 SPEEDS_KEPT = 4  # what was learned at this many speeds is kept until a restart
 LONGEST_REVERSE = 0.5
 LONGEST_BRAKE = 0.28
@@ -66,38 +66,30 @@ class Feeder:
         self, settings: Settings, blocked: bool, learned: Learned | None = None, speed: float | None = None
     ) -> None:
         self.phase = Phase.IDLE
-        self.power = Power(speed or settings.speed)
-        self.learner = Learner(settings, self.speed, learned)
-        seen_before = learned and learned.blocked == settings.blocked
-        self.counter = Counter(blocked, learned.maybe_inverted if learned and seen_before else blocked)
-        self.tracker = Tracker(self.learner)
         self.launch = Launch(0)
         self.launches_since_extra = inf  # since one threw more cards than were wanted
+        self.power = Power(speed or settings.speed)
+        self.counter = Counter(blocked)
+        same_sensor = learned is not None and learned.blocked == settings.blocked
+        self.polarity = Polarity(blocked, learned.maybe_inverted if learned and same_sensor else None)
+        self.learner = Learner(settings, self.speed, learned)
+        self.tracker = Tracker(self.learner)
+        self.gauge = BatteryGauge(learned.best_pitches if learned else {}, self.learner)
+        self._stalls = Stalls(settings.patience, self.learner)
         self._settings = settings
-        self._entered = self._now = -inf
-        self._plan: Plan | None = None
-        self._powered = False  # by the pins, which may lag behind our orders
-        self._power_ended = inf
-        self._wait_for_rest = 0.0  # seconds from the last cut
         self._saved = learned
         self._learners = {self.speed: self.learner}
-        self._gauge = Gauge(learned.best_pitches if learned else {})
-        if self.learner.calibration:
-            self._gauge.begin_at(self.learner.basis, self.learner.calibration.pitch)
-        self.last_strength = self.strength  # at whichever speed it was last measured
-        self._gauged_at = self.speed
-        self._failures = 0  # launches in a row
-        # While the sensor may read the wrong way round: the first run ever, and the change that ended its shadow.
-        self._is_first_run = blocked and not seen_before
-        self._first_shadow: tuple[Run, Change] | None = None
-        self._tried_reverse = False
+        self._entered = self._now = -inf
         # Of the present launch
         self._ends = inf
-        self._pace = planner.pace(settings, self.learner, between_cards=False)
+        self._timed_feed = timed_feed(settings, self.learner, between_cards=False)
         self._runs: list[Run] = []  # those that have ended
-        self._blind = BlindRuns()
-        self._stalls = 0  # since the last card
+        # Of the present run
+        self._plan: Plan | None = None
         self._run_speed = self.speed
+        self._powered = False  # by the pins, which may lag behind our orders
+        self._power_ended = inf
+        self._wait_for_rest = 0.0  # seconds from the cut
 
     @property
     def speed(self) -> float:
@@ -111,12 +103,12 @@ class Feeder:
 
     @property
     def learned(self) -> Learned | None:
-        record, inverted = self.learner.record, self.counter.maybe_inverted
+        record, inverted = self.learner.record, self.polarity.maybe_inverted
         if not record and inverted and self.launch.saw_change:  # with no basis, only that doubt comes back
             record = self.learner.best.record("", self.learner.misses)
         return record and replace(
             record,
-            best_pitches=dict(self._gauge.bests),
+            best_pitches=self.gauge.bests,
             blocked=self._settings.blocked,
             maybe_inverted=inverted,
         )
@@ -124,17 +116,15 @@ class Feeder:
     @property
     def strength(self) -> float | None:
         """The feed's speed as a share of its best, once that is known for the next launch's speed."""
-        if not (learner := self._learners.get(self.power.usual)):
-            return None
-        figures = learner.believed.figures if learner.believed else learner.calibration
-        return self._gauge.strength(learner.basis, figures.pitch) if figures else None
+        learner = self._learners.get(self.power.usual)
+        return self.gauge.strength(learner) if learner else None
 
     @property
     def motor(self) -> MotorState:
         if self.phase in DRIVING:
             return DRIVING[self.phase]
         brakes = self.phase is not Phase.IDLE and self._settings.h_bridge
-        return MotorState.BRAKE if brakes and self._now < self._cut_at + LONGEST_BRAKE else MotorState.COAST
+        return MotorState.BRAKE if brakes and self._now < self._motor_changes_at else MotorState.COAST
 
     @property
     def motor_speed(self) -> float:
@@ -145,24 +135,25 @@ class Feeder:
         beam = self.counter.beam
         if self.phase is Phase.IDLE:
             return beam.deadline
-        timers = [beam.likely_at]
-        if self.phase not in DRIVING:
-            timers.append(self._cut_at + LONGEST_BRAKE)
-        elif self._run_speed < 1:
-            timers.append(self._entered + KICK)
-        return min(beam.deadline, self._phase_ends(), *(at for at in timers if at > self._now))
+        deadline = min(beam.deadline, self._phase_ends())
+        for timer in (beam.likely_at, self._motor_changes_at):
+            if self._now < timer < deadline:
+                deadline = timer
+        return deadline
 
     def start(self, wanted: int, now: float) -> None:
         settings, self._now = self._settings, now
         self.power.begin_launch()
         if self.learner.speed != self.power.usual:
             self._learn_at(self.power.usual)
-        self._pace = planner.pace(settings, self.learner, between_cards=self.launch.timed)
+        self._timed_feed = timed_feed(settings, self.learner, between_cards=self.launch.timed)
         unreadable = settings.counted and self.counter.unreadable(now)
         self.launch = Launch(wanted, timed=unreadable or not settings.counted, noisy=unreadable)
-        self._ends, self._runs, self._blind, self._stalls = now + settings.max_run, [], BlindRuns(), 0
+        self._ends, self._runs = now + settings.max_run, []
         self.counter.begin(now)
+        self.polarity.begin_launch(self.counter.beam.last.blocked)
         self.learner.begin_launch()
+        self._stalls.begin_launch(self.learner)
         self._enter(Phase.FEEDING)
 
     def halt(self, fault: Code, now: float) -> None:
@@ -177,13 +168,13 @@ class Feeder:
         if not launch.timed or self.phase not in (Phase.FEEDING, Phase.SETTLING):
             return launch.cards
         run = self.tracker.run
-        return max(0, self._pace.cards([*self._runs, replace(run, cut=min(run.cut, now))]))
+        return max(0, self._timed_feed.cards([*self._runs, run.cut_by(now)]))
 
     def reloaded(self) -> None:
         """Somebody may have moved the cards."""
         if self.phase is Phase.IDLE:
             self.learner.pause()
-            self.counter.handled = True
+            self.polarity.reloaded()
             self.tracker.disturbed()
             self.launch.timed = False
 
@@ -206,10 +197,10 @@ class Feeder:
         self._power_ended, self._plan = inf if self._powered else driven.at, None
         if self.phase not in BACKWARD:
             run = self.tracker.run
-            start = driven.at if self._powered else run.start
-            self._amend_run(
-                replace(run, start=start, cut=max(start, run.cut if self._powered else driven.at))
-            )
+            if self._powered:
+                self._amend_run(run._replace(start=driven.at, cut=max(driven.at, run.cut)))
+            else:
+                self._amend_run(run._replace(cut=max(run.start, driven.at)))
 
     def tick(self, now: float) -> None:
         self._now = now
@@ -237,31 +228,34 @@ class Feeder:
         self.counter.take(change)
         if self.phase is Phase.IDLE:
             self.tracker.forget_place()
-            self._is_first_run = False
+            self.polarity.moved_by_hand()
             return
-        launch = self.launch
-        if launch.timed:
+        if self.launch.timed:
             return
         if self.phase is Phase.STALLED:
             self._enter(Phase.SETTLING)
-        if self.counter.is_forward(change):
-            if self.tracker.runs_on(change):  # its switch has gone off, or it is a new motor
-                self._wait_for_rest = max(self._wait_for_rest, planner.SLOWEST_COAST)
-            if self._run_speed != self.learner.speed:  # what was learned holds for one speed only
-                self.tracker.discard_length()
-            if self._is_first_run:
-                self._first_shadow = self.tracker.run, change
-            self.tracker.take(change)
-            launch.pairs = len(self.learner.pairs)
-            launch.cards = self.counter.cards + launch.pairs
-            if not change.blocked:
-                self._stalls = 0
-                self.power.card_left(self._run_speed)
+        forward = self.counter.is_forward(change)
+        if forward:
+            self._moved_forward(change)
         elif self.phase in BACKWARD:
             self.tracker.forget_place()
-            self.counter.maybe_inverted &= change.blocked  # only a card can be pulled out of the beam
-        self._blind, self._is_first_run, launch.saw_change = BlindRuns(), False, True
-        self._plan = None
+            self.polarity.moved_back(change)
+        else:  # it came before the launch, and reached us late
+            self.polarity.moved_by_hand()
+        self._stalls.beam_changed(card_left=forward and not change.blocked)
+        self.launch.saw_change, self._plan = True, None
+
+    def _moved_forward(self, change: Change) -> None:
+        if self.tracker.runs_on(change):  # its switch has gone off, or it is a new motor
+            self._wait_for_rest = max(self._wait_for_rest, planner.SLOWEST_COAST)
+        if self._run_speed != self.learner.speed:  # what was learned holds for one speed only
+            self.tracker.discard_length()
+        self.polarity.moved_forward(self.tracker.run, change)
+        self.tracker.take(change)
+        self.launch.pairs = len(self.learner.pairs)
+        self.launch.cards = self.counter.cards + self.launch.pairs
+        if not change.blocked:
+            self.power.card_left(self._run_speed)
 
     def _follow_beam(self) -> None:
         if self.phase is Phase.FEEDING:
@@ -278,15 +272,11 @@ class Feeder:
         return self.launch.wanted - self.launch.pairs - self.counter.likely_cards(self._now)
 
     @property
-    def _blind_figures(self) -> Figures | None:
-        learner = self.learner
-        proven = learner.believed is not None and self._gauge.proven(
-            learner.basis, learner.believed.figures.pitch
-        )
-        distrust = self._failures % DISTRUST_EVERY == DISTRUST_EVERY - 1 and (
-            bool(learner.calibration) or not proven
-        )
-        return planner.blind_figures(learner, saw_change=self.launch.saw_change, distrust=distrust)
+    def _motor_changes_at(self) -> float:
+        """Within a phase: the brake is let go, or the full power of a start gives way to the set speed."""
+        if self.phase not in DRIVING:
+            return self._cut_at + LONGEST_BRAKE
+        return self._entered + KICK if self._run_speed < 1 else inf
 
     @property
     def _cut_at(self) -> float:
@@ -311,17 +301,11 @@ class Feeder:
         beam, launch = self.counter.beam.likely(self._now), self.launch
         if launch.timed:
             runs = [*self._runs, self.tracker.run]
-            self._plan = self._plan or Plan(self._pace.cut(runs, launch.wanted, self._ends), False, beam)
-        elif self._plan is None or self._plan.beam != beam:
-            self._plan = planner.plan(
-                self._settings.patience,
-                self.tracker,
-                beam,
-                self._cards_left,
-                self._blind,
-                self._stalls,
-                self._blind_figures,
+            self._plan = self._plan or Plan(
+                self._timed_feed.cut(runs, launch.wanted, self._ends), False, beam
             )
+        elif self._plan is None or self._plan.beam != beam:
+            self._plan = planner.plan(self.tracker, self._stalls, beam, self._cards_left)
         return self._plan
 
     # What comes next
@@ -329,24 +313,22 @@ class Feeder:
     def _end_run(self) -> None:
         launch, tracker, beam = self.launch, self.tracker, self.counter.beam.last
         self._runs.append(tracker.run)
-        self._is_first_run = False
+        self.polarity.run_ended()
         tracker.reckon_margin()
-        self._blind = self._blind.after(tracker.run, self._blind_figures, beam)
         launch.pins_obeyed &= self._power_ended < inf
         if self._now >= self._cut_at + LONGEST_SETTLE:
             launch.noisy = True
             if self.learner.believed:  # most of those changes came with the roller at rest, and were no cards
-                launch.cards = min(launch.cards, max(launch.wanted, self._pace.cards(self._runs)))
+                launch.cards = min(launch.cards, max(launch.wanted, self._timed_feed.cards(self._runs)))
         if launch.timed:
-            launch.cards = min(self._pace.cards(self._runs), launch.wanted)
+            launch.cards = min(self._timed_feed.cards(self._runs), launch.wanted)
             return
+        self._stalls.run_ended(tracker.run, beam, stalled=self.phase is Phase.STALLED)
         if self.phase is Phase.STALLED:
-            self._stalls += 1
             launch.stalled_in_shadow |= beam.blocked
             tracker.discard_length()
-            self.power.stalled(self._stalls)
-        gives_up = self._stalls >= TRIES or self._blind.too_long(launch.wanted - launch.cards)
-        if launch.cards < launch.wanted and gives_up:
+            self.power.stalled(self._stalls.tries)
+        if launch.cards < launch.wanted and self._stalls.give_up(launch.wanted - launch.cards):
             launch.fault = launch.fault or (Code.JAM if beam.blocked else Code.EMPTY)
 
     def _after_run(self) -> Phase:
@@ -356,9 +338,7 @@ class Feeder:
             return Phase.REVERSING if can_reverse and self.phase is Phase.STALLED else Phase.FEEDING
         if not can_reverse or self._now >= self._ends or launch.fault:
             return Phase.IDLE
-        # If the sensor may read the wrong way round, one try at pulling the card back can show that it does not.
-        test = self.counter.maybe_inverted and self.learner.knows_feed_well and not self._tried_reverse
-        self._tried_reverse |= test
+        test = self.learner.knows_feed_well and self.polarity.try_reverse()
         return Phase.REVERSING if test or self.tracker.rests_deep_in_beam(beam, self._now) else Phase.IDLE
 
     def _continue_with(self, phase: Phase) -> None:
@@ -379,7 +359,7 @@ class Feeder:
             self.counter.forward(self._now)
             self.tracker.begin_run(Run(self._now, self._run_speed))
         elif phase in (Phase.SETTLING, Phase.STALLED):
-            self._amend_run(replace(self.tracker.run, cut=min(self.tracker.run.cut, self._now)))
+            self._amend_run(self.tracker.run.cut_by(self._now))
         elif phase is Phase.REVERSING:
             self.counter.reverse()
         elif phase is Phase.SETTLING_BACK:
@@ -394,59 +374,54 @@ class Feeder:
             _, velocity = motion.driven(run.cut - run.start, run.speed)
             self._wait_for_rest = planner.wait_for_rest(self._settings, motion, velocity)
 
-    def _end_launch(self) -> None:
-        launch, tracker, learner, counter = self.launch, self.tracker, self.learner, self.counter
-        failed = launch.fault in (Code.JAM, Code.EMPTY)
-        if not launch.timed:
-            if not failed:
-                tracker.rests(counter.beam.last.blocked, self._now)
-            launch.chances = learner.chances()
-        launch.noisy |= self._settings.counted and counter.noisy
-        # These two doubts say nothing against what the launch has taught, so they are added afterwards.
-        clean = not failed and set(doubts(launch)) <= {Doubt.PAIR}
-        launch.unfamiliar = learner.seems_changed and launch.saw_change
-        missed = learner.misses.missed
-        learner.end_launch(counter.cards, clean=clean, failed=failed or launch.noisy or launch.timed)
-        if counter.maybe_inverted:
-            # Only an empty hopper or a missed pick-up leaves the beam clear for long. And the first card of a
-            # stack takes a whole gap to reach the beam, so anything shorter was a card that lay in it.
-            long_gap = launch.fault is Code.EMPTY or (clean and learner.misses.missed > missed)
-            lay_in_beam = clean and self._first_shadow and tracker.was_part_of_a_shadow(*self._first_shadow)
-            counter.maybe_inverted = not (long_gap or lay_in_beam)
-        launch.maybe_one_off = counter.maybe_one_off
-        counter.end()
-        if clean and launch.cards and not learner.best.trial:
-            self._read_gauge()
-        learner.confirmed &= not failed
-        self._failures = self._failures + 1 if failed else 0 if launch.cards else self._failures
-        self.launches_since_extra = (
-            0 if counter.cards > launch.wanted and clean else self.launches_since_extra + 1
-        )
-        if launch.timed or failed:
-            tracker.forget_place()
-        elif launch.fault is Code.LID_OPEN:
-            tracker.disturbed()
-        if not clean:
-            tracker.reckon_margin()
+    # At rest
 
-    # What is kept for each speed
+    def _end_launch(self) -> None:
+        launch, counter = self.launch, self.counter
+        self._gather_evidence()
+        found = quality(launch)
+        clean = found is Quality.CLEAN
+        # These two doubts say nothing against what the launch has taught, so they are no part of its quality.
+        launch.unfamiliar = self.learner.seems_changed and launch.saw_change
+        if self.polarity.maybe_inverted and self._shows_polarity(clean=clean):
+            self.polarity.maybe_inverted = False
+        launch.maybe_one_off = self.polarity.maybe_one_off(counter.beam.last.blocked)
+
+        self.learner.end_launch(counter.cards, found)
+        if clean and launch.cards and not self.learner.best.trial:
+            self.gauge.measure(self.learner)
+        self._stalls.end_launch(launch.cards, gave_up=launch.gave_up)
+        self.launches_since_extra = (
+            0 if clean and counter.cards > launch.wanted else self.launches_since_extra + 1
+        )
+        counter.end()
+
+        if launch.timed or launch.gave_up:
+            self.tracker.forget_place()
+        elif launch.fault is Code.LID_OPEN:
+            self.tracker.disturbed()
+        if not clean:  # the best model may be another one now
+            self.tracker.reckon_margin()
+
+    def _gather_evidence(self) -> None:
+        """What `doubt` judges the launch by."""
+        launch = self.launch
+        launch.noisy |= self._settings.counted and self.counter.noisy
+        if launch.timed:
+            return
+        if not launch.gave_up:
+            self.tracker.rests(self.counter.beam.last.blocked, self._now)
+        launch.chances = self.learner.weigh_launch()
+
+    def _shows_polarity(self, *, clean: bool) -> bool:
+        """By a beam that stayed clear for long, or by a short first shadow. `Polarity` says why."""
+        if not clean:
+            return self.launch.fault is Code.EMPTY
+        first = self.polarity.first_shadow
+        return bool(self.learner.long_gaps or (first and self.tracker.was_part_of_a_shadow(*first)))
 
     def _learn_at(self, speed: float) -> None:
         learner = self._learners.pop(speed, None) or Learner(self._settings, speed, self._saved)
         learner.pause()
         self._learners = dict([*self._learners.items(), (speed, learner)][-SPEEDS_KEPT:])
         self.learner, self.tracker = learner, Tracker(learner)
-        if learner.calibration:
-            self._gauge.begin_at(learner.basis, learner.calibration.pitch)
-
-    def _read_gauge(self) -> None:
-        learner, record = self.learner, self.learner.record
-        if not record or record.errors.pitch > WELL_KNOWN:
-            return
-        pitch = record.figures.pitch
-        # Cells that are tired at one speed are no better at a lower one, so that one's best is yet to come.
-        if self.last_strength and self.last_strength < SLOW and learner.speed < self._gauged_at:
-            self._gauge.begin_at(learner.basis, pitch * self.last_strength)
-        self._gauged_at = learner.speed
-        self._gauge.measured(learner.basis, pitch * (1 + record.errors.pitch))
-        self.last_strength = self._gauge.strength(learner.basis, pitch)

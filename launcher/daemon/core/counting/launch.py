@@ -21,3 +21,7 @@ class Launch:
     unfamiliar: bool = False  # it fits another mechanism, or a flickering lamp, better than the known one
     maybe_one_off: bool = False  # so it is, if the sensor reads the wrong way round
     chances: dict[Doubt, float] = field(default_factory=dict)  # of a wrong count, by its shadows and gaps
+
+    @property
+    def gave_up(self) -> bool:
+        return self.fault in (Code.JAM, Code.EMPTY)

@@ -1,10 +1,11 @@
 """The record of what the controller has learned about its mechanism. The journal keeps it, and traces start with it."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, field
 from typing import Any, NamedTuple, Self
 
+from launcher.common.record import Record
 from launcher.daemon.core.counting.motion import Motion
-from launcher.daemon.core.counting.rates import FEEDS, MissRate, PairRate
+from launcher.daemon.core.counting.pairs_and_misses import FEEDS, MissRate, PairRate
 
 FORMAT = 2
 LARGEST = 1e6  # no figure, count or error comes near this
@@ -31,25 +32,22 @@ class Figures(NamedTuple):
         return Motion(*self[2:])
 
 
-@dataclass(frozen=True, slots=True)
-class Spread:
+class Spread(Record):
     """How much a length differs from what was expected: a standard deviation, and the evidence for it."""
 
     share: float
     cards: float
 
 
-@dataclass(frozen=True, slots=True)
-class BestPitch:
+class BestPitch(Record):
     """The shortest pitch at one speed, and so that of fresh batteries."""
 
     pitch: float
     launches: int  # that have agreed on it, up to as many as it takes
 
 
-@dataclass(frozen=True, slots=True)
-class Learned:
-    """The record itself: the best guess at the mechanism, and how sure it is."""
+class Learned(Record):
+    """The record itself: the best model of the mechanism, and how sure it is."""
 
     basis: str  # `Settings.basis`: under any other config, the record is not used
     figures: Figures

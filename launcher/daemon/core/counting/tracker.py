@@ -1,6 +1,6 @@
 """Reckons where the cards are between the beam's changes, by what the learner knows."""
 
-from math import inf, log, sqrt
+from math import exp, inf, sqrt
 
 from launcher.daemon.core.counting.beam import Change
 from launcher.daemon.core.counting.learned import Figures
@@ -32,7 +32,7 @@ class Tracker:
     def reckon_margin(self) -> None:
         """Done between runs, as neither the start nor the brake can wait for it."""
         best = self.learner.best
-        run_on = best.error_of(lambda each: each.motion.run_on(1) / each.pitch)
+        run_on = best.error_of(_run_on) / _run_on(best.figures)
         self._margin = min(LEAST_MARGIN + MARGIN_ERRORS * run_on, MOST_MARGIN)
 
     def begin_run(self, run: Run) -> None:
@@ -55,7 +55,7 @@ class Tracker:
 
     def discard_length(self) -> None:
         """The present shadow or gap tells nothing of the mechanism: it met a stall or extra power, or lost an edge."""
-        self._whole = self.learner.confirmed = False
+        self._whole = False
 
     def take(self, change: Change) -> None:
         """A change that the forward roller made."""
@@ -79,15 +79,16 @@ class Tracker:
         def length(figures: Figures) -> float:
             return (figures.motion.travel([run], -inf, ended.at) + figures.gap) / figures.pitch
 
-        error = best.error_of(length) + best.gap_spread.share
-        return self.learner.knows_feed and log(length(best.figures)) < -PART_ERRORS * error
+        error = best.error_of(length) / length(best.figures) + best.gap_spread.share
+        return self.learner.knows_feed and length(best.figures) < exp(-PART_ERRORS * error)
 
     def place(self, beam: Change, at: float) -> float:
         """In cards, from the moment that the last one left. The next one leaves at 1."""
         motion, pitch = self.learner.best.motion, self.learner.best.figures.pitch
         low, high = self._span(beam)
         place = low if beam.at >= self._known_since else (low + high) / 2
-        place = min(place + motion.travel(self._runs[:-1], beam.at, inf) / pitch, high)
+        if earlier := self._runs[:-1]:
+            place = min(place + motion.travel(earlier, beam.at, inf) / pitch, high)
         return place + motion.travel(self._runs[-1:], beam.at, at) / pitch
 
     def resting_place(self, beam: Change, cut: float) -> float:
@@ -120,3 +121,8 @@ class Tracker:
         figures = self.learner.best.figures
         enters = figures.gap / figures.pitch
         return (enters, 1.0) if beam.blocked else (0.0, enters)
+
+
+def _run_on(figures: Figures) -> float:
+    """In cards, after a cut at full speed."""
+    return figures.motion.run_on(1) / figures.pitch

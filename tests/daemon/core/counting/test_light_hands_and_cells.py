@@ -122,8 +122,22 @@ def test_it_learned_on_slow_cells_and_the_sensor_dies_on_fresh_ones(mechanism, m
     assert 1 <= rig.cards_out - before <= 8
 
 
-def test_a_dead_sensor_throws_no_pile_at_the_third_try():
-    rig = taught(MECHANISMS[2])
+@each_mechanism
+@pytest.mark.parametrize("blocked", [False, True])
+def test_the_sensor_dies_partway_through_a_deal(mechanism, blocked):
+    rig = taught(mechanism)
+    rig.restart()
+    before = rig.cards_out
+    rig.send("deal 3")
+    rig.wait_until(lambda: rig.cards_out > before)
+    rig.later(0.02, lambda: rig.kill_sensor(blocked=blocked))
+    rig.settle()
+    assert 3 <= rig.cards_out - before <= 3 + 7
+
+
+@pytest.mark.parametrize("mechanism", [MECHANISMS[2], Mechanism(25, slip=0.15)], ids=["heavy", "slipping"])
+def test_a_dead_sensor_throws_no_pile_at_the_third_try(mechanism):
+    rig = taught(mechanism)
     rig.restart()
     rig.kill_sensor()
     for _ in range(4):
@@ -161,6 +175,14 @@ def test_a_card_sticks_at_speed_0_7_and_only_that_card_gets_extra_power():
     driven = sum(pulses[n + 1][0] - at for n, (at, motor) in enumerate(pulses[:-1]) if motor == "forward")
     assert driven / (pulses[-1][0] - pulses[0][0]) == pytest.approx(0.7, abs=0.03)
     assert (rig.cards_out - before, warnings(rig)) == (8, [])
+
+
+def test_a_feed_that_slips_is_not_taken_for_tired_cells():
+    rig = taught(Mechanism(spread=0, slip=0.2))
+    rig.load(1000, tell=False)
+    for _ in range(40):
+        honest(rig, 6)
+        assert warnings(rig) == []
 
 
 def test_a_feed_that_sticks_is_warned_of_until_it_is_cured():

@@ -61,6 +61,13 @@ def test_a_card_lies_in_the_beam_at_the_very_first_start(mechanism, motor):
     assert ([reply for reply in replies[5:] if "doubt" in reply], warnings(rig)) == ([], "")
 
 
+def test_such_a_card_is_the_whole_first_deal_of_a_feed_with_hardly_any_gap():
+    rig = Rig(None, Mechanism(20, 0.9))
+    rig.load(100, in_beam=True)
+    rig.restart()
+    assert [honest(rig, "deal 1")["type"] for _ in range(2)] == ["ok", "ok"]
+
+
 def test_a_card_that_the_last_launch_left_in_the_beam_is_no_doubt_after_a_restart():
     rig = Rig(ENDLESS, Mechanism(12, 0.85, 0.3))
     rig.ask("deal 5")

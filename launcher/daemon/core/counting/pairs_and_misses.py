@@ -1,34 +1,34 @@
 """How often this feed takes two cards at once, and how often it takes none."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from math import exp, log, prod, sqrt
 from operator import mul
 from typing import Self
 
+from launcher.common.record import Record
 from launcher.daemon.core.counting.doubt import Reading, as_pair, as_usual
 
 # A feed that slips and one that sticks both cast long shadows, so the spread and the pairs are learned together.
 SPREADS = tuple(0.016 * 1.25**n for n in range(14))
 # Shares of the cards that take a second one along, with the chance of each in a feed that has shown nothing.
-PAIR_SHARES = {0.0: 0.7, 0.005: 0.05, 0.03: 0.2, 0.07: 0.05}
+PAIR_SHARES = {0.0: 0.8, 0.005: 0.03, 0.03: 0.13, 0.07: 0.04}
 FEEDS = [(spread, share) for spread in SPREADS for share in PAIR_SHARES]
 AT_FIRST = tuple(PAIR_SHARES[share] / len(SPREADS) for _, share in FEEDS)
-# A feed that often misses a pick-up has worn cards or a worn roller. We judge it four times as likely to stick.
-IF_WORN = tuple(4 if share else 1 for _, share in FEEDS)
+# A worn roller and tired cards cause both misses and pairs. So where one feed in five sticks, we give a feed that
+# often misses even odds. Its own shadows soon outweigh that.
+IF_IT_MISSES = tuple(4 if share else 1 for _, share in FEEDS)
 CHANGE = 0.0005  # the chance, with each card, that the feed has become another of these
 TAILS = 100  # each of these feeds has one spread, so its lengths stray hardly further than a bell curve's
 STRAY = 0.002  # the likelihood of a short shadow at any spread, so that one of them does not widen it
-OFTEN, SURE = 0.03, 0.97
+OFTEN_STICKS, SURE = 0.03, 0.97  # for the warning
 
 FIRST_TURNS = 10  # until it has made this many, a roller may be one that often misses
 OFTEN_MISSES, MOST_MISSES = 0.03, 0.2
 REMEMBERED_TURNS = 400
 
 
-@dataclass(frozen=True)
-class PairRate:
+class PairRate(Record):
     """The chance that this feed is each of `FEEDS`, by Bayes' rule."""
 
     chances: tuple[float, ...] = AT_FIRST
@@ -53,12 +53,10 @@ class PairRate:
 
     @cached_property
     def often(self) -> bool:
-        return (
-            sum(chance for chance, (_, share) in zip(self.chances, FEEDS, strict=True) if share >= OFTEN)
-            > SURE
-        )
+        feeds = zip(self.chances, FEEDS, strict=True)
+        return sum(chance for chance, (_, share) in feeds if share >= OFTEN_STICKS) > SURE
 
-    def after(self, shadows: Sequence[Reading], *, worn: bool) -> tuple[Self, float]:
+    def after(self, shadows: Sequence[Reading], *, misses_often: bool) -> tuple[Self, float]:
         """What these shadows make of it, and the chance that one of them was a pair."""
         any_way, no_pair = [], []
         for spread in SPREADS:
@@ -68,7 +66,7 @@ class PairRate:
                 any_way.append(prod([one + share * (two - one) for one, two in ways]) if share else singles)
                 no_pair.append(singles * (1 - share) ** len(ways))
         weights = list(map(mul, self.chances, any_way))
-        odds = list(map(mul, self.chances, IF_WORN)) if worn else self.chances
+        odds = list(map(mul, self.chances, IF_IT_MISSES)) if misses_often else self.chances
         chance = 1 - sum(map(mul, odds, no_pair)) / (sum(map(mul, odds, any_way)) or 1.0)
         return self._from(weights, len(shadows)), chance
 
@@ -88,8 +86,7 @@ def _as_one_and_two(shadow: Reading, spread: float) -> tuple[float, float]:
     return one / shadow.likelihood, as_pair(length, error) / shadow.likelihood
 
 
-@dataclass(frozen=True, slots=True)
-class MissRate:
+class MissRate(Record):
     """The roller's latest turns, and those of them that picked up no card."""
 
     turns: float = 0.0

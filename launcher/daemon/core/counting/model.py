@@ -1,62 +1,69 @@
-"""One guess at the mechanism. Each shadow and gap corrects it, as far as that was a usual one."""
+"""One model of the mechanism. Each shadow and gap corrects it, as far as that was a usual one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache
 from math import log, sqrt
 from typing import Self
 
 from launcher.daemon.core.counting.beam import Change
 from launcher.daemon.core.counting.doubt import Reading, read_gap, read_shadow
-from launcher.daemon.core.counting.estimate import Estimate
+from launcher.daemon.core.counting.kalman import Kalman, Vector
 from launcher.daemon.core.counting.learned import Figures, Learned, Spread
 from launcher.daemon.core.counting.motion import Motion, Run
-from launcher.daemon.core.counting.rates import MissRate, PairRate
+from launcher.daemon.core.counting.pairs_and_misses import MissRate, PairRate
 
 ENOUGH_CARDS = 20  # to know the feed's spread
-OUTLIER = 3.0  # errors; a measurement that is further off corrects a guess no more than one that is this far
+OUTLIER = 3.0  # errors; a measurement that is further off corrects a model no more than one that is this far
 WORST_MISFIT = 17.0  # of one shadow or gap
-SKIPPED_MISFIT, SKIPPED_PAIR = 5.7, 0.1  # of a shadow that a guess skips, and the chance that it was a pair
+SKIPPED_MISFIT, SKIPPED_PAIR = 5.7, 0.07  # of a shadow that a model skips, and the chance that it was a pair
 TIMING = 0.0003  # seconds by which an edge's time may be off
 LEAST_SPREAD, WIDEST_GAP_SPREAD = 0.015, 0.2
 REMEMBERED = 150  # cards, for a spread
 SLOWER = (1, 1, 0, 0, -1, 0, 0)  # on tired cells a card takes longer, and friction stops the roller sooner
 # How far the figures may change with each shadow or gap: each on its own, and all with the speed.
 OWN_DRIFT = Figures(0.001, 0.001, 0.002, 0.002, 0.002, 0.001, 0.00002)
-DRIFT = Estimate.of(OWN_DRIFT, OWN_DRIFT).loosened_along(SLOWER, 0.003).covariance
+SPEED_DRIFT = 0.003
+SLIP_DRIFT = 0.07  # of the spread, if that is more: a roller that slips also slows as the stack gets lighter
 
 
 @dataclass
-class Guess:
+class Model:
     """Its `misfit` adds up how badly it has explained the beam, as -2 times the log of a likelihood."""
 
-    estimate: Estimate
+    kalman: Kalman
     shadow_spread: Spread
     gap_spread: Spread
     roughness: Spread
     pairs: PairRate = field(default_factory=PairRate)
     misfit: float = 0.0
-    trial: int = (
-        0  # if it supposes a changed mechanism: the launches that must yet agree, for it to be believed
-    )
+    trial: int = 0  # launches that must yet agree, if it supposes a changed mechanism
     readings: tuple[Reading, ...] = ()  # of this launch's shadows and gaps
 
     @classmethod
     def of(cls, learned: Learned) -> Self:
-        estimate = Estimate.of(learned.figures, learned.errors)
-        return cls(estimate, learned.shadow_spread, learned.gap_spread, learned.roughness, learned.pairs)
+        kalman = Kalman.of(learned.figures, learned.errors)
+        return cls(kalman, learned.shadow_spread, learned.gap_spread, learned.roughness, learned.pairs)
 
     def record(self, basis: str, misses: MissRate) -> Learned:
         spreads = self.shadow_spread, self.gap_spread, self.roughness
-        return Learned(basis, self.figures, self.estimate.errors, *spreads, self.pairs, misses)
+        return Learned(basis, self.figures, self.kalman.errors, *spreads, self.pairs, misses)
 
     @property
     def figures(self) -> Figures:
-        return self.estimate.figures
+        return self.kalman.figures
 
-    @cached_property
+    @property
     def motion(self) -> Motion:
-        return self.figures.motion
+        return self.kalman.motion
+
+    @property
+    def shadows(self) -> int:
+        return sum(reading.blocked for reading in self.readings)
+
+    @property
+    def suspected_pairs(self) -> float:
+        return sum(reading.pair for reading in self.readings)
 
     @property
     def pair_share(self) -> float:
@@ -68,30 +75,30 @@ class Guess:
         return min(1.0, self.shadow_spread.cards / ENOUGH_CARDS)
 
     def skipping_a_shadow(self) -> Self:
-        """The guess that the next shadow is some mishap, and teaches nothing."""
+        """A rival for which the next shadow is some mishap, and teaches nothing."""
         readings = *self.readings, Reading(blocked=True, pair=SKIPPED_PAIR)
         return replace(self, readings=readings, misfit=self.misfit + SKIPPED_MISFIT)
 
     def at_another_speed(self, error: float) -> Self:
-        return replace(self, estimate=self.estimate.loosened_along(SLOWER, error))
+        return replace(self, kalman=self.kalman.loosened_along(SLOWER, error))
 
     def error_of(self, quantity: Callable[[Figures], float]) -> float:
-        """How far off a quantity that is reckoned from the figures may be, as a share of it."""
-        return sqrt(self.estimate.variance(self._slopes(lambda figures: log(quantity(figures)))[1]))
+        """How far off a quantity that is reckoned from the figures may be."""
+        return sqrt(self.kalman.variance(self.kalman.slopes(quantity)[1]))
 
     def learn(self, runs: list[Run], first: Change, second: Change) -> None:
         """Take the whole shadow or gap between two changes of the beam."""
-        length, slopes = self._slopes(_length(runs, first, second))
+        length, slopes = self.kalman.slopes(_length(runs, first, second))
         reading, rough, variance = self._read(length, slopes, first, second)
         self.readings += (reading,)
         self.misfit += min(-2 * log(reading.likelihood), WORST_MISFIT)
         if (weight := reading.usual) < 0.01:
             return
         errors = abs(length) / sqrt(variance)
-        self.estimate = self.estimate.corrected(
-            slopes, length, variance * max(1, errors / OUTLIER) / weight, DRIFT
+        drift = _drift(round(self.shadow_spread.share, 2))
+        self.kalman = self.kalman.corrected(
+            slopes, length, variance * max(1, errors / OUTLIER) / weight, drift
         )
-        self.motion = self.figures.motion
         surprise = min(errors, OUTLIER) ** 2
         self.roughness = _updated(self.roughness, weight * rough / variance, surprise)
         spread = self.shadow_spread if first.blocked else self.gap_spread
@@ -104,11 +111,17 @@ class Guess:
     def read_partial(self, runs: list[Run], first: Change, second: Change) -> Reading:
         """Of a shadow or a gap that was at least this long. It teaches nothing, but may be too long already."""
         length_by = _length(runs, first, second)
-        if length_by(self.figures) <= 0:
-            return Reading(first.blocked)
-        return self._read(*self._slopes(length_by), first, second)[0]
+        reading = Reading(first.blocked)
+        if length_by(self.figures) > 0:
+            reading = self._read(*self.kalman.slopes(length_by), first, second)[0]
+        if not first.blocked:
+            return reading
+        if not second.blocked:  # a card has left, and was as likely a pair as any other
+            return reading._replace(pair=max(reading.pair, self.pair_share))
+        # Nothing has left, unless cards overlap.
+        return reading._replace(pair=0.0, overlap=reading.overlap + reading.pair * (reading.pair > 0.2))
 
-    def weigh_pairs(self, *, worn: bool) -> float:
+    def weigh_pairs(self, *, misses_often: bool) -> float:
         """Learn from this launch's shadows together. Return the chance that one of them was a pair."""
         shadows = [each for each in self.readings if each.blocked and each.variance]
         shadows = [each for each in shadows if each.noise + each.overlap < 0.5]
@@ -117,7 +130,7 @@ class Guess:
             shared = sorted(each.length for each in shadows)[len(shadows) // 2]
             shadows = [each._replace(length=each.length - shared) for each in shadows]
         if shadows:
-            self.pairs, more = self.pairs.after(shadows, worn=worn)
+            self.pairs, more = self.pairs.after(shadows, misses_often=misses_often)
             chance += more if more > 0.5 else more * self._experience**2
             if self.shadow_spread.cards >= ENOUGH_CARDS / 2:
                 self.shadow_spread = Spread(self.pairs.spread, self.shadow_spread.cards)
@@ -131,18 +144,13 @@ class Guess:
         rough = (self.roughness.share * sum(map(abs, slopes[2:5]))) ** 2
         blur = TIMING + first.blur + second.blur
         timing = (blur / (self.figures.shadow if first.blocked else self.figures.pitch)) ** 2
-        variance = rough + timing + self.estimate.variance(slopes)
+        variance = rough + timing + self.kalman.variance(slopes)
         spread = self.shadow_spread if first.blocked else self.gap_spread
         if first.blocked:
             reading = read_shadow(length, variance, spread.share, spread.cards, self.pair_share)
         else:
             reading = read_gap(length, variance, spread.share, spread.cards)
         return reading, rough, variance + spread.share**2
-
-    def _slopes(self, quantity: Callable[[Figures], float]) -> tuple[float, list[float]]:
-        """Its value, and how it changes with each figure."""
-        value = quantity(self.figures)
-        return value, self.estimate.slopes(quantity, value)
 
 
 def _length(runs: list[Run], first: Change, second: Change) -> Callable[[Figures], float]:
@@ -158,6 +166,12 @@ def _length(runs: list[Run], first: Change, second: Change) -> Callable[[Figures
         return log(travel / figures.shadow if first.blocked else (travel + figures.shadow) / figures.pitch)
 
     return length
+
+
+@cache
+def _drift(spread: float) -> Sequence[Vector]:
+    speed = max(SPEED_DRIFT, SLIP_DRIFT * spread)
+    return Kalman.of(OWN_DRIFT, OWN_DRIFT).loosened_along(SLOWER, speed).covariance
 
 
 def _updated(spread: Spread, weight: float, surprise: float) -> Spread:

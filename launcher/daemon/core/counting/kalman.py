@@ -1,7 +1,6 @@
 """A Kalman filter over the mechanism's figures: their likeliest values, and how their errors hang together."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from math import exp, log, sqrt
 from operator import mul
@@ -32,22 +31,19 @@ def _bounded(values: Vector) -> list[float]:
     return values
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """The figures on the filter's own scales, with their covariance."""
+class Kalman:
+    """The figures on the filter's own scales, with their covariance. Each step makes a new one."""
 
-    values: Vector
-    covariance: Sequence[Vector]
+    def __init__(self, values: Vector, covariance: Sequence[Vector]) -> None:
+        self.values, self.covariance = values, covariance
+        self.figures = Figures(*[unscale(value) for unscale, value in zip(UNSCALE, values, strict=True)])
+        self.motion = self.figures.motion
 
     @classmethod
     def of(cls, figures: Figures, errors: Figures) -> Self:
         return cls(_bounded(_scaled(figures)), [[0.0] * len(errors)] * len(errors)).loosened(errors)
 
     @cached_property
-    def figures(self) -> Figures:
-        return Figures(*[unscale(value) for unscale, value in zip(UNSCALE, self.values, strict=True)])
-
-    @property
     def errors(self) -> Figures:
         return Figures(*(sqrt(max(0.0, row[n])) for n, row in enumerate(self.covariance)))
 
@@ -70,16 +66,16 @@ class Estimate:
         ]
         return type(self)(self.values, rows)
 
-    def slopes(self, quantity: Callable[[Figures], float], value: float) -> list[float]:
-        """How a quantity, which has this value now, changes with each figure."""
-        figures, slopes = list(self.figures), []
+    def slopes(self, quantity: Callable[[Figures], float]) -> tuple[float, list[float]]:
+        """A quantity's value, and how it changes with each figure."""
+        value, figures, slopes = quantity(self.figures), list(self.figures), []
         for index, (scaled, (low, high)) in enumerate(zip(self.values, BOUNDS, strict=True)):
             step = NUDGE * sqrt(max(self.covariance[index][index], 1e-10))
             step = step if scaled + step < high else -step
             nudged = figures.copy()
             nudged[index] = UNSCALE[index](max(scaled + step, low))
             slopes.append((quantity(Figures(*nudged)) - value) / step)
-        return slopes
+        return value, slopes
 
     def variance(self, slopes: Vector) -> float:
         """Of a quantity that depends on the figures with these slopes."""

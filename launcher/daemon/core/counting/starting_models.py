@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from launcher.config.settings import Settings
-from launcher.daemon.core.counting.estimate import Estimate
-from launcher.daemon.core.counting.guess import ENOUGH_CARDS, Guess
+from launcher.daemon.core.counting.kalman import Kalman
 from launcher.daemon.core.counting.learned import Figures, Spread
-from launcher.daemon.core.counting.rates import PairRate
+from launcher.daemon.core.counting.model import ENOUGH_CARDS, Model
+from launcher.daemon.core.counting.pairs_and_misses import PairRate
 
 USUAL = Figures(
     pitch=0.1, shadow=0.055, spin_up=0.06, brake_time=0.04, coast_time=0.15, ramp=0.3, delay=0.004
@@ -19,7 +19,7 @@ MEASURED = Figures(
 )
 UNKNOWN_SPEED = 0.8
 BEARINGS = 4.0  # the `brake_time` of a motor with no brake
-# Motors differ too much for one guess. Each of these has a handicap: a quick motor is not taken on trust, and a
+# Motors differ too much for one model. Each of these has a handicap: a quick motor is not taken on trust, and a
 # current limit must not explain away a pair among the first cards.
 Motors = list[tuple[float, dict[str, float]]]
 QUICK = {"spin_up": 0.018, "ramp": 0.3, "coast_time": 0.06}
@@ -29,7 +29,7 @@ COASTING: Motors = [*((0, {"coast_time": coast}) for coast in (0.06, 0.16, 0.4))
 USUAL_SHADOW_SPREAD, USUAL_GAP_SPREAD, USUAL_ROUGHNESS = Spread(0.07, 4), Spread(0.08, 4), Spread(0.04, 4)
 
 
-def first_guesses(settings: Settings, speed: float, timing: dict[str, float]) -> list[Guess]:
+def starting_models(settings: Settings, speed: float, timing: dict[str, float]) -> list[Model]:
     pitch = timing.get("pitch", USUAL.pitch / speed)
     usual = USUAL._replace(pitch=pitch, shadow=pitch * USUAL.shadow / USUAL.pitch)
     errors, motors = UNKNOWN, BRAKED
@@ -41,22 +41,22 @@ def first_guesses(settings: Settings, speed: float, timing: dict[str, float]) ->
     elif "shadow" in timing:  # the first release calibrated no `spin_up`, and took the motor to be quick
         motors = [(0, QUICK), (0, {}), (7, LIMITED)]
     errors = errors._replace(**{name: getattr(MEASURED, name) for name in timing})
-    guesses = [
-        replace(_guess(usual._replace(**motor | timing), errors), misfit=handicap)
+    models = [
+        replace(_model(usual._replace(**motor | timing), errors), misfit=handicap)
         for handicap, motor in motors
     ]
     if "shadow" not in timing:
-        return [guess.at_another_speed(UNKNOWN_SPEED) for guess in guesses]
+        return [model.at_another_speed(UNKNOWN_SPEED) for model in models]
     spread = Spread(settings.spread, ENOUGH_CARDS) if settings.spread else USUAL_SHADOW_SPREAD
     pairs = PairRate.of(spread.share, spread.cards if settings.spread else 0)
-    return [replace(guess, shadow_spread=spread, pairs=pairs) for guess in guesses]
+    return [replace(model, shadow_spread=spread, pairs=pairs) for model in models]
 
 
-def after_rebuild(guess: Guess) -> Guess:
+def after_rebuild(model: Model) -> Model:
     """It starts from the same figures, but holds to none of them."""
-    errors = Figures(*map(max, UNKNOWN, guess.estimate.errors))
-    return _guess(guess.figures, errors).at_another_speed(UNKNOWN_SPEED)
+    errors = Figures(*map(max, UNKNOWN, model.kalman.errors))
+    return _model(model.figures, errors).at_another_speed(UNKNOWN_SPEED)
 
 
-def _guess(figures: Figures, errors: Figures) -> Guess:
-    return Guess(Estimate.of(figures, errors), USUAL_SHADOW_SPREAD, USUAL_GAP_SPREAD, USUAL_ROUGHNESS)
+def _model(figures: Figures, errors: Figures) -> Model:
+    return Model(Kalman.of(figures, errors), USUAL_SHADOW_SPREAD, USUAL_GAP_SPREAD, USUAL_ROUGHNESS)
