@@ -76,6 +76,8 @@ class Stalls:
         before = motion.travel([run], -inf, beam.at)
         one_try = TRY_CARDS * (1 + self.tries) * self._learner.best.figures.pitch
         all_tries = (BLIND_CARDS + cards_left - cards) * figures.pitch
+        if self.tries:  # leave some travel for the last try, which may be the one with full power
+            one_try = min(one_try, all_tries / (TRIES - self.tries))
 
         def too_far_by(cut: float) -> float:
             travel, velocity = motion.driven(cut - run.start, run.speed)

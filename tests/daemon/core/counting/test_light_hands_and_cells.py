@@ -146,6 +146,15 @@ def test_a_dead_sensor_throws_no_pile_at_the_third_try(mechanism):
         assert 1 <= rig.cards_out - before <= 8
 
 
+@pytest.mark.parametrize("motor", [{}, {"backward": False}], ids=["bridge", "transistor"])
+def test_the_limit_on_unseen_cards_leaves_a_jam_its_three_tries(motor):
+    rig = taught(config={"motor": motor})
+    rig.jam()
+    since = rig.now
+    assert rig.ask("deal 1")["code"] == "jam"
+    assert sum(at >= since and state == "forward" for at, state in rig.motor_history) == 3
+
+
 def test_flicker_that_outlasts_the_roller_is_not_counted_as_cards():
     rig = taught()
     rig.load(0)
