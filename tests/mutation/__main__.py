@@ -27,9 +27,9 @@ TESTS = [
 LEFT_OUT = re.compile(r"machine\.(?!.*(running_job|tick_motor|_end_job_if_frozen|Lapse))")
 # They decide how well a launch goes, but not whether the motor may run or a count is believed.
 NO_SAFETY_RULE = re.compile(
-    r"(motion|dice|feed_warnings|estimate|first_guesses|learned)\b"
-    r"|(guess|learner|tracker)(?!\.\w+\.(_judge|in_doubt|_vote|in_long_shadow|runs_on))"
-    r"|planner(\.(TimedFeed|pace)\b|\.plan: .*\b(aim|past)\b|: (AIM|LEAST_AIM|SCATTERS|USUAL|Motion|\[Motion))"
+    r"(battery_gauge|dice|feed_warnings|kalman|learned|motion|starting_models|timed)\b"
+    r"|(learner|model|tracker)(?!\.\w+\.(weigh_|_other_signs|_vote|read_partial|proven|rests\b|runs_on))"
+    r"|planner(\.plan: .*\b(aim|past|pitch)\b|: (AIM|LEAST_AIM|SCATTERS))"
 )
 EQUIVALENT = Path(__file__).with_name("equivalent.txt")
 KILLERS = Path(".cache/mutants.json")  # each mutant's last killer, which is tried first
