@@ -20,7 +20,7 @@ def feed_warnings(feeder: Feeder, set_speed: float, now: float) -> list[StatusWa
         warnings.append(INVERTED)
     if feeder.launches_since_extra < REMEMBERED:
         warnings.append(EXTRA_CARDS)
-    if (believed := feeder.learner.believed) and believed.pairs.often:
+    if (believed := feeder.learner.believed) and believed.pair_rate.often:
         warnings.append(STICKING)
     if feeder.power.too_low:
         warnings.append(warning(WarningKind.STALLED, f"It stalled at motor.speed {set_speed:g}."))

@@ -174,7 +174,7 @@ class Learner:
         pair = self.best.weigh_pairs(misses_often=self.misses.often) + self._other_signs_of_pairs()
         for model in self._models:
             if model.trial == self.best.trial:  # the same cards
-                model.pairs, model.shadow_spread = self.best.pairs, self.best.shadow_spread
+                model.pair_rate, model.shadow_spread = self.best.pair_rate, self.best.shadow_spread
         # A lone long shadow may be a pair, even if a rival explains it by tired cells. Only a second one tells.
         shadows = [reading for reading in self._best_before_launch.readings if reading.blocked]
         if self.best is not self._best_before_launch and self.best.shadows == 1 and shadows:

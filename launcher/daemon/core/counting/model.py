@@ -16,7 +16,10 @@ from launcher.daemon.core.counting.pairs_and_misses import MissRate, PairRate
 ENOUGH_CARDS = 20  # to know the feed's spread
 OUTLIER = 3.0  # errors; a measurement that is further off corrects a model no more than one that is this far
 WORST_MISFIT = 17.0  # of one shadow or gap
-SKIPPED_MISFIT, SKIPPED_PAIR = 5.7, 0.07  # of a shadow that a model skips, and the chance that it was a pair
+SKIPPED, SKIPPED_MISFIT = (
+    Reading(blocked=True, pair=0.07),
+    5.7,
+)  # a shadow that a model does not try to explain
 TIMING = 0.0003  # seconds by which an edge's time may be off
 LEAST_SPREAD, WIDEST_GAP_SPREAD = 0.015, 0.2
 REMEMBERED = 150  # cards, for a spread
@@ -32,10 +35,10 @@ class Model:
     """Its `misfit` adds up how badly it has explained the beam, as -2 times the log of a likelihood."""
 
     kalman: Kalman
-    shadow_spread: Spread
+    shadow_spread: Spread  # `Learned` explains these three
     gap_spread: Spread
     roughness: Spread
-    pairs: PairRate = field(default_factory=PairRate)
+    pair_rate: PairRate = field(default_factory=PairRate)
     misfit: float = 0.0
     trial: int = 0  # launches that must yet agree, if it supposes a changed mechanism
     readings: tuple[Reading, ...] = ()  # of this launch's shadows and gaps
@@ -47,7 +50,7 @@ class Model:
 
     def record(self, basis: str, misses: MissRate) -> Learned:
         spreads = self.shadow_spread, self.gap_spread, self.roughness
-        return Learned(basis, self.figures, self.kalman.errors, *spreads, self.pairs, misses)
+        return Learned(basis, self.figures, self.kalman.errors, *spreads, self.pair_rate, misses)
 
     @property
     def figures(self) -> Figures:
@@ -67,7 +70,7 @@ class Model:
 
     @property
     def pair_share(self) -> float:
-        return self.pairs.share * self._experience
+        return self.pair_rate.share * self._experience
 
     @property
     def _experience(self) -> float:
@@ -76,8 +79,7 @@ class Model:
 
     def skipping_a_shadow(self) -> Self:
         """A rival for which the next shadow is some mishap, and teaches nothing."""
-        readings = *self.readings, Reading(blocked=True, pair=SKIPPED_PAIR)
-        return replace(self, readings=readings, misfit=self.misfit + SKIPPED_MISFIT)
+        return replace(self, readings=(*self.readings, SKIPPED), misfit=self.misfit + SKIPPED_MISFIT)
 
     def at_another_speed(self, error: float) -> Self:
         return replace(self, kalman=self.kalman.loosened_along(SLOWER, error))
@@ -123,18 +125,20 @@ class Model:
 
     def weigh_pairs(self, *, misses_often: bool) -> float:
         """Learn from this launch's shadows together. Return the chance that one of them was a pair."""
-        shadows = [each for each in self.readings if each.blocked and each.variance]
-        shadows = [each for each in shadows if each.noise + each.overlap < 0.5]
-        chance = sum(each.pair for each in self.readings if not each.variance)
+        skipped = sum(each.pair for each in self.readings if each is SKIPPED)
+        measured = [each for each in self.readings if each.blocked and each is not SKIPPED]
+        shadows = [each for each in measured if each.noise + each.overlap < 0.5]
+        if not shadows:
+            return skipped
         if len(shadows) >= ENOUGH_CARDS:  # what they all share is a change of speed, as when the cells fade
             shared = sorted(each.length for each in shadows)[len(shadows) // 2]
             shadows = [each._replace(length=each.length - shared) for each in shadows]
-        if shadows:
-            self.pairs, more = self.pairs.after(shadows, misses_often=misses_often)
-            chance += more if more > 0.5 else more * self._experience**2
-            if self.shadow_spread.cards >= ENOUGH_CARDS / 2:
-                self.shadow_spread = Spread(self.pairs.spread, self.shadow_spread.cards)
-        return chance
+        self.pair_rate, chance = self.pair_rate.after(shadows, misses_often=misses_often)
+        if (
+            self.shadow_spread.cards >= ENOUGH_CARDS / 2
+        ):  # by now that spread is the better one: it allows for pairs
+            self.shadow_spread = Spread(self.pair_rate.spread, self.shadow_spread.cards)
+        return skipped + (chance if chance > 0.5 else chance * self._experience**2)
 
     def _read(
         self, length: float, slopes: list[float], first: Change, second: Change

@@ -48,8 +48,8 @@ def starting_models(settings: Settings, speed: float, timing: dict[str, float]) 
     if "shadow" not in timing:
         return [model.at_another_speed(UNKNOWN_SPEED) for model in models]
     spread = Spread(settings.spread, ENOUGH_CARDS) if settings.spread else USUAL_SHADOW_SPREAD
-    pairs = PairRate.of(spread.share, spread.cards if settings.spread else 0)
-    return [replace(model, shadow_spread=spread, pairs=pairs) for model in models]
+    pair_rate = PairRate.of(spread.share, spread.cards if settings.spread else 0)
+    return [replace(model, shadow_spread=spread, pair_rate=pair_rate) for model in models]
 
 
 def after_rebuild(model: Model) -> Model:
