@@ -91,7 +91,7 @@ def test_of_doubtful_counts_in_a_row_only_the_first_are_kept():
     for doubtful in [True] * 5 + [False, True]:
         if doubtful:
             rig.stick_together(after=5)
-        assert rig.job("deal 8").get("uncertain", False) == doubtful
+        assert rig.job("deal 8" if doubtful else "deal 1").get("uncertain", False) == doubtful
     assert kinds(rig) == ["uncertain"] * (buffer.DOUBTS_IN_A_ROW + 1)
 
 
