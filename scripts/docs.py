@@ -1,4 +1,7 @@
-"""Rewrites the parts of the docs that are made from the code. A test fails while they are out of date."""
+"""Rewrites the parts of the docs that are made from the code. A test fails while they are out of date.
+
+A code block that follows a comment with a file's path, such as `<!-- examples/hit.py -->`, shows that file.
+"""
 
 import json
 import re
@@ -8,8 +11,9 @@ from launcher.config import Config
 from launcher.config.schema import walk
 from launcher.daemon.core.counting.feeder import TRANSITIONS
 
-DOCS = Path(__file__).parents[1] / "docs"
+ROOT = Path(__file__).parents[1]
 MADE = re.compile(r"(?<=<!-- made by scripts/docs.py -->\n).*(?=<!-- end -->)", re.DOTALL)
+LISTING = re.compile(r"(<!-- (\S+) -->\n```\w*\n).*?(?=^```$)", re.DOTALL | re.MULTILINE)
 
 
 def config_keys():
@@ -25,12 +29,18 @@ def launch_diagram():
     yield "```"
 
 
+MAKERS = {"config.md": config_keys, "counting.md": launch_diagram}
+
+
 def pages():
-    for name, lines in (("config.md", config_keys()), ("counting.md", launch_diagram())):
-        before, after = MADE.split((DOCS / name).read_text())
-        yield DOCS / name, before + "\n".join(lines) + "\n" + after
+    for path in sorted(ROOT.glob("docs/*.md")):
+        text = path.read_text(encoding="utf-8")
+        if path.name in MAKERS:
+            before, after = MADE.split(text)
+            text = before + "\n".join(MAKERS[path.name]()) + "\n" + after
+        yield path, LISTING.sub(lambda found: found[1] + (ROOT / found[2]).read_text(encoding="utf-8"), text)
 
 
 if __name__ == "__main__":
     for path, text in pages():
-        path.write_text(text)
+        path.write_text(text, encoding="utf-8")
