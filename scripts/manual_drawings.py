@@ -57,7 +57,9 @@ def first_game():
 def files():
     """The strips of the printed card, each by itself, and the other drawings."""
     strips = {
-        f"{strip[0].lower().rstrip('?').replace(' ', '-')}.svg": svg(table_card.STRIP, table_card.strip(*strip))
+        f"{strip[0].lower().rstrip('?').replace(' ', '-')}.svg": svg(
+            table_card.STRIP, table_card.strip(*strip)
+        )
         for strip in table_card.STRIPS
     }
     return strips | {"first-game.svg": first_game()}

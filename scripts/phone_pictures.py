@@ -58,7 +58,9 @@ def filming(phone, scratch):
         (scratch / f"{number}.png").write_bytes(picture)
         playlist.append(f"file {number}.png\nduration {end - start:.3f}\n")
     (scratch / "film.txt").write_text("".join(playlist) + f"file {number}.png\n")
-    ffmpeg("-f", "concat", "-i", scratch / "film.txt", "-vf", f"fps=10,{with_colours(96)}", FOLDER / "demo.gif")
+    ffmpeg(
+        "-f", "concat", "-i", scratch / "film.txt", "-vf", f"fps=10,{with_colours(96)}", FOLDER / "demo.gif"
+    )
 
 
 def photograph(phone, name):
@@ -103,8 +105,8 @@ def play(phone, table, launcher, scratch):
     phone.page.emulate_media(reduced_motion="reduce")
 
     phone.tap("Hit 2: Ann")
-    table.when(lambda state: state["launcher"]["armed"])
-    press("1 more")
+    table.when(lambda state: state["launcher"]["state"] == "waiting")
+    press("once more")
     photograph(phone, "hit")
     launcher.jam(after=2)
     press("stuck")

@@ -26,24 +26,32 @@ class Gpio(Record):
     backend: str = key(
         "auto",
         v.backend,
-        "`auto` (gpiod), `gpiod`, `lgpio`, `rpigpio`, `mock`, or the entry-point name of any gpiozero pin factory.",
+        "The library that works the pins: `auto` (gpiod), `gpiod`, `mock`, or [another](install.md#other-back-ends).",
     )
-    chip: int | None = key(None, v.chip, "The N of `/dev/gpiochipN`. Unset: found by its label.")
+    chip: int | None = key(
+        None, v.chip, "The N of `/dev/gpiochipN`. Unset: the launcher finds the Pi's chip itself."
+    )
 
 
 class Button(Record):
-    pin: int = key(17, v.pin, "The button's pin. Its pull-up is on.")
+    pin: int = key(17, v.pin, "The button's pin. The Pi pulls it up.")
     pressed: str = key(
-        "low", v.one_of("low", "high"), "The level while pressed: `low` for a button to ground."
+        "low",
+        v.one_of("low", "high"),
+        "The pin's level during a press. It is `low` if the button goes to ground.",
     )
     mode: str = key(
         CORE.mode.value,
         v.one_of(*Mode),
-        "`plain`: a press draws at once. `game`: it winds up, and a hold deals a hand from a fresh deck.",
+        "With `plain`, a press throws at once. With `game`, the button [runs a whole round](button.md).",
     )
-    suspense: float = key(CORE.suspense, v.number(0, 3), "In game mode, the longest wind-up: 0 to 3 seconds.")
+    suspense: float = key(
+        CORE.suspense,
+        v.number(0, 3),
+        "In game mode, the longest wait between a press and its cards: 0 to 3 seconds.",
+    )
     hand: int = key(
-        CORE.hand, v.number(1, MAX_CARDS, whole=True), "In game mode, the cards that a hold deals."
+        CORE.hand, v.number(1, MAX_CARDS, whole=True), "In game mode, how many cards a hold deals."
     )
 
 
@@ -52,18 +60,22 @@ class MotorPins(Record):
     backward: int | None = key(
         24,
         v.pin_or_false,
-        "The H-bridge's other input. `false` for one transistor, which can't brake or reverse.",
+        "The pin that runs it backward. Write `false` if the driver is one transistor, which can't brake or reverse.",
     )
     enable: int | None = key(
-        None, v.pin_or_false, "The driver's enable pin. It is high while the motor is driven or braked."
+        None,
+        v.pin_or_false,
+        "The driver's enable pin, if it has one. It is high while the motor is driven or braked.",
     )
     standby: int | None = key(
-        None, v.pin_or_false, "The driver's standby or sleep pin. It is high at the same times."
+        None,
+        v.pin_or_false,
+        "The driver's standby or sleep pin, if it has one. It works as `motor.enable` does.",
     )
     speed: float = key(
         CORE.speed,
         v.number(0.2, 1),
-        "The share of time that the motor is driven, 0.2 to 1. See [the cost](counting.md#a-lower-speed).",
+        "The motor's power, from 0.2 to 1. A lower one [drains the batteries faster](counting.md#a-lower-speed).",
     )
 
 
@@ -71,21 +83,21 @@ class CounterPin(Record):
     pin: int | None = key(
         27,
         v.pin_or_false,
-        "The card sensor's pin. Its pull-up is on. `false` for [timed launches](counting.md#timed-launches).",
+        "The card sensor's pin. The Pi pulls it up. Write `false` for [timed launches](counting.md#timed-launches).",
     )
-    blocked: str = key("low", v.one_of("low", "high"), "The level while a card is in the beam.")
+    blocked: str = key("low", v.one_of("low", "high"), "The pin's level while a card is in the beam.")
 
 
 class Lid(Record):
     pin: int | None = key(
         None,
         v.pin_or_false,
-        "The lid switch's pin. Its pull-up is on. Unset: an open lid does not stop the motor.",
+        "The lid switch's pin. The Pi pulls it up. Unset: an open lid does not stop the motor.",
     )
     closed: str = key(
         "low",
         v.one_of("low", "high"),
-        "The level while closed. Only with `low` does a broken wire read as open.",
+        "The pin's level while the lid is closed. `low` is safer, because a broken wire then stops the motor.",
     )
 
 
@@ -101,15 +113,16 @@ class Speaker(Record):
     pack: Path | None = key(
         None,
         v.path,
-        "A folder of [your own sounds](sounds.md#your-own-sounds). Unset: the one that the table page fills.",
+        "A folder of [your own sounds](sounds.md#your-own-sounds). Unset: the folder that phones add recordings to.",
     )
     device: str | None = key(
         None,
         v.text,
-        "An ALSA device, as `aplay -L` lists them. Unset: the one USB speaker, or else the system's.",
+        "An ALSA device, as `aplay -L` lists them. "
+        "Unset: the USB speaker if there is just one, and otherwise ALSA's default.",
     )
-    volume: int = key(100, v.number(0, 100, whole=True), "From 0 to 100. 0 is silent, the buzzer too.")
-    voice: bool = key(True, v.flag, "Spoken lines on the speaker.")
+    volume: int = key(100, v.number(0, 100, whole=True), "From 0 to 100. At 0, the buzzer is silent too.")
+    voice: bool = key(True, v.flag, "Whether the speaker talks, as well as making sounds.")
 
 
 class OddsTable(Record):
@@ -117,40 +130,49 @@ class OddsTable(Record):
     weights: dict[int, float] | None = key(
         None,
         v.weights,
-        "Your own odds, named `custom`: a weight for each number of cards, such as `{ 0 = 6, 1 = 2, 5 = 1 }`.",
+        "Your own odds, which get the name `custom`. With `{ 0 = 6, 1 = 2, 5 = 1 }`, six presses in nine throw nothing, "
+        "two throw one card, and one throws five.",
     )
     max_blanks: int | None = key(
         None,
         v.number(0, 1000, whole=True),
         "The most blanks in a row. Unset: the profile's limit, or none with your own weights.",
     )
-    seed: int | None = key(None, v.number(-(2**63), 2**63, whole=True), "Makes the draws repeatable.")
+    seed: int | None = key(
+        None,
+        v.number(-(2**63), 2**63, whole=True),
+        "Any whole number. With it, the presses throw the same after each start.",
+    )
 
 
 class Timing(Record):
     patience: float = key(
         CORE.patience,
         v.number(0.05, 1.4),
-        "Seconds without a change in the beam before the motor stops to retry.",
+        "If the beam doesn't change for this many seconds, the motor stops and tries again.",
     )
     card_time: float | None = key(None, v.number(0.005, 2), "Seconds from one card to the next.")
     break_time: float | None = key(None, v.number(0.002, 2), "Seconds that a card blocks the beam.")
     spin_up: float | None = key(
-        None, v.number(0.001, 1), "Seconds that a start loses: with no current limit, the time constant."
+        None,
+        v.number(0.001, 1),
+        "Seconds that the motor loses in getting up to speed. With no current limit, this is its time constant.",
     )
     brake_time: float | None = key(
         None, v.number(0.001, 1), "The motor's time constant when braked, in seconds."
     )
     coast_time: float | None = key(None, v.number(0, 1), "Seconds from full speed to rest, with no brake.")
     ramp: float | None = key(
-        None, v.number(0, 0.96), "The share of full speed that a current limit lasts to."
+        None,
+        v.number(0, 0.96),
+        "The driver limits the motor's current until it reaches this share of full speed.",
     )
     spread: float | None = key(
-        None, v.number(0, 1), "How much shadows differ: a standard deviation, as a share."
+        None,
+        v.number(0, 1),
+        "How much `break_time` differs from card to card: its standard deviation, as a share of it.",
     )
-    delay: float | None = key(
-        None, v.number(0, 0.1), "Seconds from a change of the motor's pins to its effect."
-    )
+    delay: float | None = key(None, v.number(0, 0.1), "Seconds before the motor feels a change of its pins.")
     speed: float = key(
         1.0,
         v.number(0.2, 1),
@@ -159,19 +181,25 @@ class Timing(Record):
 
 
 class Serial(Record):
-    port: str | None = key(None, v.text, "Such as `/dev/serial0`. Unset: serial is off.")
-    baud: int = key(115200, v.number(300, 4000000, whole=True), "8 data bits, no parity, 1 stop bit.")
+    port: str | None = key(
+        None, v.text, "The port to take requests on, such as `/dev/serial0`. Unset: serial is off."
+    )
+    baud: int = key(
+        115200, v.number(300, 4000000, whole=True), "Its speed. It has 8 data bits, no parity and 1 stop bit."
+    )
 
 
 class Mqtt(Record):
-    host: str | None = key(None, v.host, "The broker. Unset: MQTT is off.")
-    port: int = key(1883, v.number(1, 65535, whole=True), "Brokers usually take TLS on 8883.")
-    username: str | None = key(None, v.text, "The login's name.")
-    password: str | None = key(None, v.secret, "The login's password. Never printed.")
+    host: str | None = key(None, v.host, "The broker's name or address. Unset: MQTT is off.")
+    port: int = key(1883, v.number(1, 65535, whole=True), "The broker's port. For TLS, it is usually 8883.")
+    username: str | None = key(None, v.text, "The user name to log in with.")
+    password: str | None = key(None, v.secret, "The password to log in with. No command prints it.")
     password_file: Path | None = key(None, v.path, "A file that holds the password instead.")
     tls: bool = key(False, v.flag, "Encrypt, and check the broker's certificate and name.")
     ca_file: Path | None = key(
-        None, v.path, "The authority to trust instead of the system's. Turns `tls` on."
+        None,
+        v.path,
+        "The certificate of an authority to trust instead of the system's. Setting it turns `tls` on.",
     )
     topic: str | None = key(None, v.topic, "Replaces the prefix `launcher/NAME`.")
     discovery: bool = key(True, v.flag, "Announce the launcher to Home Assistant.")
@@ -185,7 +213,9 @@ class Mqtt(Record):
 
 class Safety(Record):
     remote: str = key(
-        "allow", v.one_of("allow", "button"), "`button`: every `hit` or `deal` waits for a person's press."
+        "allow",
+        v.one_of("allow", "button"),
+        "With `button`, no program can throw cards until a person presses. With `allow`, it can.",
     )
     max_run: float = key(CORE.max_run, v.number(1, 300), "The longest launch, in seconds.")
     duty_run: float = key(
@@ -199,24 +229,32 @@ class Safety(Record):
 
 
 class SimSection(Record):
-    speed: float = key(10.0, v.number(1, 300), "Cards a second of the mechanism behind `--sim`.")
+    speed: float = key(10.0, v.number(1, 300), "How many cards a second the simulated mechanism throws.")
     shadow: float = key(
         0.55, v.number(0.05, 1), "The share of the time from card to card for which the beam is blocked."
     )
     coast: float = key(0.05, v.number(0.01, 2), "Seconds from full speed to rest with no brake.")
-    spread: float = key(0.04, v.number(0, 0.5), "The share by which each card's speed and shadow differ.")
+    spread: float = key(0.04, v.number(0, 0.5), "How much the cards' speeds and shadows differ, as a share.")
     spin_up: float = key(0.05, v.number(0.001, 1), "The motor's time constant while driven, in seconds.")
     braking: float = key(0.035, v.number(0.001, 1), "The motor's time constant while braked, in seconds.")
     reverse_grip: float = key(
-        1.0, v.number(0, 1), "The share of the roller's reverse that the next card follows."
+        1.0, v.number(0, 1), "How far the next card follows a reversing roller: 1 is all the way."
     )
     chatter: float = key(0.001, v.number(0, 0.02), "Seconds for which the sensor chatters after each edge.")
     misses: float = key(0.0, v.number(0, 0.9), "The share of the roller's turns that pick up no card.")
-    pickup: float = key(0.0, v.number(0, 1), "The share of a turn by which the pick-up point moves.")
-    slip: float = key(0.0, v.number(0, 1), "The sigma of each card's log-normal speed.")
-    light_stack: float = key(0.0, v.number(0, 0.9), "The share of the speed that the last card has lost.")
+    pickup: float = key(
+        0.0, v.number(0, 1), "How much early or late the roller may catch a card, as a share of a turn."
+    )
+    slip: float = key(
+        0.0, v.number(0, 1), "How unevenly cards slip. Their speeds are log-normal, with this sigma."
+    )
+    light_stack: float = key(
+        0.0, v.number(0, 0.9), "Cards slow down as the stack gets lighter. The last is slower by this share."
+    )
     pairs: float = key(0.0, v.number(0, 1), "The share of cards that take a second one along.")
-    current_limit: float = key(1.0, v.number(0.01, 1), "The driver's limit, as a share of the stall current.")
+    current_limit: float = key(
+        1.0, v.number(0.01, 1), "The driver's current limit, as a share of the stall current."
+    )
     enter_delay: float = key(0.0, v.number(0, 0.02), "Seconds that the sensor takes to see a card come.")
     leave_delay: float = key(0.0, v.number(0, 0.02), "Seconds that the sensor takes to see a card go.")
     cards: int = key(
@@ -225,18 +263,19 @@ class SimSection(Record):
 
 
 class Config(Record):
-    version: int = key(FORMAT, v.number(1, 10**6, whole=True), "The format of this file.")
+    version: int = key(FORMAT, v.number(1, 10**6, whole=True), "The version of this file's format.")
     name: str = key("launcher", v.name, "Names this launcher in MQTT topics and in Home Assistant.")
     state_dir: Path | None = key(
         None,
         v.path,
-        "The state folder, for the journal and traces. Unset: systemd's, else `~/.local/state/launcher`.",
+        "Where the daemon keeps its records. "
+        "Unset: `/var/lib/launcher` for the service, and otherwise `~/.local/state/launcher`.",
     )
     socket: Path | None = key(
         None,
         v.path,
-        "The local socket. Unset: `launcher.sock` in systemd's runtime directory, "
-        "else in `$XDG_RUNTIME_DIR/launcher`, else in the state folder.",
+        "The local socket's path. Unset: `launcher.sock`, in `/run/launcher` for the service, "
+        "and otherwise in `$XDG_RUNTIME_DIR/launcher` or, failing that, in `state_dir`.",
     )
     gpio: Gpio = field(default_factory=Gpio)
     button: Button = field(default_factory=Button)

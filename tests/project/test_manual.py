@@ -1,14 +1,18 @@
-"""The manual's programs print what it shows them printing. They run in virtual time."""
+"""The manual's programs print what it shows them printing. Most run in virtual time."""
 
 import re
 import runpy
 import shlex
+import subprocess
+import sys
 from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 
-from launcher.client import Launcher
+from launcher.client import AsyncLauncher, Launcher
+from scripts import manual_drawings
+from tests.support.wire import Wire
 
 ROOT = Path(__file__).parents[2]
 PROGRAMS = {
@@ -20,7 +24,9 @@ PROGRAMS = {
 TRANSCRIPTS = {
     command.split()[0]: (shlex.split(command), output)
     for page in ROOT.glob("docs/*.md")
-    for command, output in re.findall(r"```console\n\$ python ([^\n]*)\n(.*?)```", page.read_text(), re.DOTALL)
+    for command, output in re.findall(
+        r"```console\n\$ python ([^\n]*)\n(.*?)```", page.read_text(), re.DOTALL
+    )
 }
 
 
@@ -55,6 +61,7 @@ SCENES = {
     "commentator.py": (presses(0, 8), 8),
     "tap_or_hold.py": (presses(0, hold=2.2), 3),
     "sudden_death.py": (lambda rig: rig.fix_odds(0, 0, 0, 12), 12),
+    "with_asyncio.py": (lambda rig: (rig.fix_odds(0), rig.press_in(4.1)), 0),
     "only_once.py": (lambda rig: None, 7),
 }
 
@@ -69,8 +76,35 @@ def test_a_program_prints_what_the_manual_shows(name, launcher_rig, monkeypatch,
     (words, shown), (scene, cards) = TRANSCRIPTS[name], SCENES[name]
     monkeypatch.setattr("sys.argv", words)
     monkeypatch.setattr(Launcher, "connect", {"$URL": nullcontext(launcher_rig.client)}.get)
+    monkeypatch.setattr(AsyncLauncher, "connect", lambda url: nullcontext(launcher_rig.async_client))
+    monkeypatch.setattr("asyncio.run", launcher_rig.run)
     scene(launcher_rig)
     before = launcher_rig.cards_out
     runpy.run_path(str(PROGRAMS[name]), run_name="__main__")
     assert capsys.readouterr().out == shown
     assert launcher_rig.cards_out - before == cards
+
+
+def test_the_first_games_test_passes_where_the_manual_runs_it():
+    pytest_itself = Path(sys.executable).with_name("pytest")  # `python -m` would put the folder on the path
+    command = [pytest_itself, "-p", "no:cacheprovider"]
+    done = subprocess.run(command, cwd=ROOT / "examples/first_game", capture_output=True, text=True)
+    assert "1 passed" in done.stdout, done.stdout
+
+
+def test_the_protocols_conversations(launcher_daemon):
+    launcher_daemon.load(8)
+    launcher_daemon.fix_odds(0, 5)
+    exchanges = re.findall(r"^> (.*)\n< (.*)", (ROOT / "docs/protocol.md").read_text(), re.MULTILINE)
+    assert len(exchanges) > 2
+    with Wire.to_device(launcher_daemon.serial_url) as wire:
+        for request, shown in exchanges:
+            wire.write(request + "\n")
+            while re.match(r'event |{"type": ?"event"', reply := wire.line()):
+                pass
+            assert re.fullmatch(re.escape(shown).replace(re.escape("..."), ".*"), reply)
+
+
+def test_the_drawings_are_up_to_date():
+    drawn = {path.name: path.read_text(encoding="utf-8") for path in manual_drawings.FOLDER.glob("*.svg")}
+    assert drawn.items() >= manual_drawings.files().items(), "python -m scripts.manual_drawings"
