@@ -105,7 +105,7 @@ def play(phone, table, launcher, scratch):
     phone.page.emulate_media(reduced_motion="reduce")
 
     phone.tap("Hit 2: Ann")
-    table.when(lambda state: state["launcher"]["state"] == "waiting")
+    phone.shows("Ann, press")
     press("once more")
     photograph(phone, "hit")
     launcher.jam(after=2)

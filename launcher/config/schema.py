@@ -130,7 +130,7 @@ class OddsTable(Record):
     weights: dict[int, float] | None = key(
         None,
         v.weights,
-        "Your own odds, which get the name `custom`. With `{ 0 = 6, 1 = 2, 5 = 1 }`, six presses in nine throw nothing, "
+        "Your own odds, named `custom`. With `{ 0 = 6, 1 = 2, 5 = 1 }`, six presses in nine throw nothing, "
         "two throw one card, and one throws five.",
     )
     max_blanks: int | None = key(
