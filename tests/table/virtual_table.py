@@ -52,7 +52,7 @@ class SlowDisk(Executor):
 class VirtualTable(Rig):
     """It has all the rig's controls, and time passes for the table too in each of them."""
 
-    def __init__(self, folder, config="", mechanism=None, seed=0, disk=lambda: 0.03):
+    def __init__(self, folder, config="", mechanism=None, seed=0, real=False, disk=lambda: 0.03):
         super().__init__(
             config if "[safety]" in config else TIRELESS + config, mechanism or Mechanism(speed=20), seed
         )
@@ -60,7 +60,7 @@ class VirtualTable(Rig):
         self._serving, self._errors = None, []
         self._loop.set_exception_handler(lambda _, context: self._errors.append(context))
         self.phone_is_on = True  # a page is open
-        self.real = False  # the table takes the launcher for a real one, and so never fills its hopper
+        self.real = real  # the table takes the launcher for a real one, and so never fills its hopper
         self._phone = self._loop.create_task(self._keep_looking())
         self.start_table()
         self.load(112)
@@ -146,11 +146,11 @@ class VirtualTable(Rig):
         assert not self._errors
         return result
 
-    def until(self, condition, seconds=30):
+    def until(self, condition, seconds=30, every=0.02):
         ends = self.now + seconds
         while not condition():
             assert self.now < ends, f"It never came to pass. The page has {self.state()}"
-            self.wait(0.01)
+            self.wait(every)
 
     def settle(self):
         """Until the launcher is at rest, and the table has given the button back or got ready for the next press."""
@@ -260,3 +260,19 @@ class VirtualTable(Rig):
     @property
     def daemon(self):
         return self._machine.controller
+
+    @property
+    def boot_id(self):
+        return self._dispatcher._boot_id
+
+    @property
+    def has_doubted(self):
+        return any(event.get("uncertain") for event in self.events)
+
+    @property
+    def is_saving(self):
+        return bool(self._disk.waiting)
+
+    def put_in_hopper(self, cards):
+        """Through the slot, so to speak: no switch sees it, and no time passes."""
+        self._sim.roller.refill(cards)

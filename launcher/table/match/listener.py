@@ -124,9 +124,8 @@ class Listener:
             round = RoundId(sheet.id, len(sheet.rounds) + sheet.counting)
         reasons = tuple(reason for reason in doubt if not (no_sensor and reason == Doubt.TIMED))
         at, left = table.match.next_serial, table.account.hopper.count
-        table.record(
-            Launch(at, cause, cards, wanted, round, job.due if job else "", reasons, code, no_sensor)
-        )
+        launch = Launch(at, cause, cards, wanted, round, doubt=reasons, fault=code, no_sensor=no_sensor)
+        table.record(replace(launch, due=job.due, in_hopper=left if round else None) if job else launch)
         if wanted and table.account.hopper.ran_out:
             cards = left or 0
         serial = table.flight.serial + (not self._flying)

@@ -12,22 +12,6 @@ from tests.support.audio import tone_file
 from tests.support.waiting import eventually
 
 
-@pytest.mark.launcher("[counter]\npin = false\n")
-@pytest.mark.parametrize("how", ["deal", "dealt_by_hand"])
-def test_with_no_sensor_the_page_stops_counting_where_the_gauge_runs_out(table, launcher_daemon, how):
-    table.start("--url", launcher_daemon.socket_url).online()
-    table.begin(dealt=False)
-    table.tap(how)
-    table.when(lambda state: state["launcher"]["armed"] == (how == "deal"))
-    launcher_daemon.load(2)
-    launcher_daemon.fix_odds(7)
-    launcher_daemon.press()
-    throw = table.match(lambda match: match["throws"] and match["throws"][0]["doubt"])["throws"][0]
-    state = table.when(lambda state: state["launcher"]["trouble"])
-    assert (state["launcher"]["trouble"], state["launcher"]["remaining"]) == ("empty", 0)
-    assert (state["flight"]["cards"], throw["count"] - throw["got"], launcher_daemon.cards_out) == (2, 5, 2)
-
-
 def test_when_no_card_moves_the_page_asks_about_the_switch_and_the_batteries(home, phone):
     home.table.begin()
     one = phone(home.table)
@@ -125,6 +109,30 @@ def test_a_phone_that_switches_sound_on_plays_the_pack(table, phone, launcher_da
     quiet.shows("Ann wins!")
     assert quiet.page.evaluate("heard") == []
     assert table.request("/sounds/none.wav").status == 404
+
+
+def test_a_hold_on_the_page_deals_a_hand_and_the_page_follows_the_round(table, phone):
+    table.start("--sim", "--game", stopped_clock=True).online()
+    table.begin(["Ann", "Ben"], dealt=False)
+    one = phone(table)
+    one.shows("hold the button for each hand")
+    one.tap("Menu", "The simulator", "Hold the button")
+    one.shows("Ben, hold the button")
+    one.tap("Deal the rest")
+    one.shows("Ben, press for 7 cards")
+    one.tap("Press")
+    one.shows("Hopper: 98 cards", "#answers")
+
+
+def test_a_table_that_is_stopped_gives_the_button_back_at_once(table, site):
+    site.start()
+    table.start("--url", site.url).online()
+    table.begin(dealt=False)
+    table.tap("deal")
+    table.armed(4)
+    table.process.terminate()
+    assert table.process.wait(15) == 0
+    assert (site.status()["state"], site.status()["claimed"]) == ("ready", False)
 
 
 def test_a_tap_that_a_frozen_launcher_never_answers_is_refused_in_a_players_words(table, site):

@@ -14,8 +14,7 @@ simulated_or_not = pytest.mark.parametrize("real", [False, True], ids=["simulate
 
 @simulated_or_not
 def test_dealt_by_hand_by_mistake_and_undone_leaves_83_in_the_hopper(virtual, real):
-    home = virtual()
-    home.real = real
+    home = virtual(real=real)
     home.begin("deal")
     assert home.cards_from(2) == 14
     home.tap("dealt_by_hand")
@@ -129,8 +128,7 @@ def test_two_quick_presses_for_a_hit_2_both_count_and_a_third_does_not(virtual, 
 
 @both_modes
 def test_a_hopper_guessed_at_4_that_holds_3_needs_only_a_reload_and_a_press(virtual, mode):
-    home = virtual(mode)
-    home.real = True
+    home = virtual(mode, real=True)
     home.begin("dealt_by_hand")
     home.load(3, tell=False)
     home.tap("load", count=4)
@@ -214,8 +212,7 @@ def test_the_buttons_deal_waits_through_a_test_throw_or_the_lamps(virtual, lid, 
 
 @pytest.mark.parametrize("how", [None, "dealt_by_hand"], ids=["no match", "in play"])
 def test_test_cards_that_go_back_are_back_in_the_count(virtual, how):
-    home = virtual()
-    home.real = True
+    home = virtual(real=True)
     if how:
         home.begin(how)
         home.load(83, tell=False)

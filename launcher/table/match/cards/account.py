@@ -215,7 +215,7 @@ class Account:
     def _begin_deal(self) -> None:
         if self.stage is RoundStage.SHUFFLE:
             if self._put_the_deck_in():
-                self.hopper.holds_the_deck()
+                self.hopper.holds_the_deck(but_for=self.nobodys())
             self.stage = RoundStage.DEAL
             self._deal_in()
             first = self._due(FIRST_CARD)
@@ -235,6 +235,7 @@ class Account:
                 due.by_hold = False
 
     def _by_hand(self) -> None:
+        self._put_the_deck_in()
         self._begin_deal()
         self._take_over_the_deal()
         taken = sum(due.short for due in self.due())
@@ -243,7 +244,7 @@ class Account:
         if self.by_button:  # that deck lacked its first card, or more
             self.hopper.out = None
             self.hopper.typed = True
-        self.hopper.holds_the_deck(less=taken)
+        self.hopper.dealt_from_by_hand(taken)
 
     # Launches
 
@@ -254,9 +255,10 @@ class Account:
         elif cause is Cause.HOLD:
             due = self._held_hand(launch)
         elif cause is Cause.DUE:
-            if not self._deck_is_in and self.stage is RoundStage.SHUFFLE and launch.round:
-                self._put_the_deck_in()  # the deal was undone, but its cards show that it was meant
-                self.hopper.holds_the_deck()
+            if (
+                launch.round and self._put_the_deck_in()
+            ):  # the deal was undone, but its cards show that it was meant
+                self.hopper.count = launch.in_hopper
             due = self._due(launch.due)
         else:
             due = self.last_of_the_button if cause is Cause.OWED else None

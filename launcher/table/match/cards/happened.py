@@ -33,6 +33,7 @@ class Launch:
     doubt: tuple[str, ...] = ()  # the launcher's reasons
     fault: str = ""  # the code that cut it short
     no_sensor: bool = False  # then every count is an estimate, and people know it
+    in_hopper: int | None = None  # for a hand that the table dealt: the count that the page showed before it
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from launcher.protocol.codes import Doubt
 from launcher.table.match.cards.happened import Cause, Launch
 from launcher.table.match.deck import DECK_SIZE
 
+NEARLY_A_DECK = 100
+
 
 @dataclass
 class Hopper:
@@ -57,8 +59,14 @@ class Hopper:
         elif self.before_lid is not None:  # that is probably all that the lid was opened for
             self.count, self.about = _possible(self.before_lid + cards), True
 
-    def holds_the_deck(self, less: int = 0) -> None:
-        """People say that all the cards went in, and that they took `less` by hand. A typed count knows better."""
+    def holds_the_deck(self, but_for: int) -> None:
+        """People say that all the cards went in. If they have counted them, they may know that a few are lost."""
+        self.typed &= (self.count or 0) >= NEARLY_A_DECK
+        self.out = but_for
+        self.dealt_from_by_hand(0)
+
+    def dealt_from_by_hand(self, less: int) -> None:
+        """People say that they took `less` from a whole deck. A typed count knows better."""
         left = None if self.out is None else _possible(DECK_SIZE - self.out - less)
         if not (self.typed and self.count is not None):
             self.count, self.ran_out = left, False

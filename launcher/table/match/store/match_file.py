@@ -17,6 +17,7 @@ from launcher.common.files import check_writable
 from launcher.game.cards import EDITIONS
 from launcher.game.match import MAX_PLAYERS, MIN_PLAYERS
 from launcher.table.match.cards.happened import Happening
+from launcher.table.match.cards.said import Hit
 from launcher.table.match.match import Match, Step
 from launcher.table.match.past import PastMatch, PastMatches
 from launcher.table.match.scoresheet import Scoresheet
@@ -69,14 +70,22 @@ class MatchFile:
     def __init__(self, folder: Path) -> None:
         self.path = folder / NAME
         self.past = PastMatches()
-        self.warning = ""
-        self.failing = False  # the last write failed, or the first one would
+        self._failure = ""  # of the last write, or of the first one to come
+        self._damage = ""  # told of until the next tap
         self._db: sqlite3.Connection | None = None
         self._unwritten: deque[list[Write]] = deque()
         self._noted_serial = 0
         self._noted_step = Step(-1, "", Scoresheet())  # the newest in the file
         self._move_before: dict[Path, Path] = {}  # the first write
         self._move_after: dict[Path, Path] = {}
+
+    @property
+    def warning(self) -> str:
+        return self._failure or self._damage
+
+    @property
+    def failing(self) -> bool:
+        return bool(self._failure)
 
     # Reading
 
@@ -88,13 +97,11 @@ class MatchFile:
         found = self._read_old(old) if old.exists() else None
         match, notes = found or self._read() or (Match(), LauncherNotes())
         if self._move_before or self._move_after:
-            warning = self.warning
             self.past.begin_file(
                 [*(step.sheet for step in match.steps[: len(match.steps) - match.undone]), match.sheet]
             )
             self.note(match, notes)
             self.write()
-            self.warning = self.warning or warning
         return match, notes
 
     def _read_old(self, old: Path) -> tuple[Match, LauncherNotes] | None:
@@ -149,7 +156,7 @@ class MatchFile:
 
     def _damaged(self, path: Path) -> None:
         self._set_aside(path, "damaged")
-        self.warning = f"The saved match was damaged. It is kept as {self._move_before[path].name}."
+        self._damage = f"The saved match was damaged. It is kept as {self._move_before[path].name}."
 
     def _set_aside(self, path: Path, why: str) -> None:
         aside = path.with_name(f"match.{why}-{time.time_ns()}{path.suffix}")
@@ -161,6 +168,8 @@ class MatchFile:
 
     def note(self, match: Match, launcher: LauncherNotes) -> None:
         """Queue all that is new since the last call."""
+        if match.step.serial > self._noted_serial and match.step.label:
+            self._damage = ""
         writes: list[Write] = [
             ("INSERT OR REPLACE INTO happened VALUES (?, ?)", (one.at, to_text(to_json(one))))
             for one in match.since(self._noted_serial)
@@ -199,7 +208,7 @@ class MatchFile:
             _move(self._move_after)
             for _ in range(batches):
                 self._unwritten.popleft()
-            self.warning, self.failing = "", False
+            self._failure = ""
 
     def tidy(self) -> None:
         """For a quiet moment: merge the steps that are too old to undo, and leave nothing only in SQLite's log."""
@@ -255,10 +264,7 @@ class MatchFile:
             yield
         except (OSError, sqlite3.Error) as error:
             cause = error.strerror if isinstance(error, OSError) else error
-            self.warning, self.failing = (
-                f"The match is not being saved: {cause}. Write the scores down.",
-                True,
-            )
+            self._failure = f"The match is not being saved: {cause}. Write the scores down."
             self.close()  # a file that was opened on a read-only disk would stay so
 
 
@@ -299,6 +305,7 @@ def check_playable(match: Match) -> None:
         checked.update(map(id, counts))
         known = {*sheet.seating, *(hand.player for count in counts for hand in count.hands)}
         known |= {debt.player for debt in sheet.opening.debts.all}
+        known |= {player for one in sheet.said if isinstance(one, Hit) for player in one.players}
         known |= {due.player for due in sheet.opening.dues if due.player is not None}
         if not (
             sheet.edition in EDITIONS

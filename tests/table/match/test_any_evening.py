@@ -1,0 +1,17 @@
+"""Seeded evenings at which anything may happen at any moment. See anything_goes.py.
+
+TABLE_SEEDS=0-1999 plays those seeds. Without it, a few are played.
+"""
+
+import os
+
+import pytest
+
+from tests.table.match.anything_goes import play_an_evening
+
+FIRST, _, LAST = os.environ.get("TABLE_SEEDS", "0-7").partition("-")
+
+
+@pytest.mark.parametrize("seed", range(int(FIRST), int(LAST or FIRST) + 1))
+def test_every_card_is_somebodys_or_shown_as_nobodys_and_nobody_is_dealt_twice(tmp_path, seed):
+    play_an_evening(tmp_path, seed)
