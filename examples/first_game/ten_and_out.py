@@ -12,7 +12,8 @@ def play(shooter, names):
             held[name] += shooter.hit(by="button").cards
             print(f"{name} holds {held[name]}.")
             if held[name] >= 10:
-                return name
+                break
+    return name
 
 
 if __name__ == "__main__":
