@@ -8,7 +8,6 @@ from typing import Any
 
 
 def change_between(old: Any, new: Any) -> Any:
-    """For two values that differ."""
     if isinstance(old, dict) and isinstance(new, dict) and old.keys() == new.keys():
         pairs = [(key, old[key], value) for key, value in new.items()]
         return _changes(pairs)

@@ -10,6 +10,7 @@ import asyncio
 import json
 import sys
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -23,6 +24,8 @@ from launcher.table.web.changes import change_between
 MAX_MESSAGE_BYTES = 4096
 MAX_PHONES = 50
 BEAT_SECONDS = 5  # the page takes a longer silence for a lost connection
+PING_SECONDS = 8  # a phone that does not answer within half of that is gone
+REMEMBERED_STATES = 16
 CATCH_UP_SECONDS = 0.5  # between looks at a connection that is backed up
 
 to_text = json.JSONEncoder(separators=(",", ":")).encode
@@ -51,12 +54,15 @@ class Live:
     def __init__(self, table: Table, view: Callable[[], Json]) -> None:
         self._table, self._view = table, view
         self._phones: set[Phone] = set()
+        self._told: deque[tuple[str, Json]] = deque(maxlen=REMEMBERED_STATES)  # each with its `made`
         self._joined = asyncio.Event()
         self.routes = [web.get("/state", self._once), web.get("/live", self._connect)]
 
-    async def now(self) -> Json:
-        state, made = await self._state()
-        return state | {"made": made, "clock": clock.now()}
+    async def news_for(self, request: web.Request) -> Json:
+        """A message for the answer to a tap, which may arrive first. The header says what that phone was last told."""
+        known = next((state for made, state in self._told if made == request.headers.get("State-Made")), None)
+        state, times = await self._state()
+        return times | ({"state": state} if known is None else {"change": change_between(known, state)})
 
     async def run(self) -> None:
         """Keep the phones up to date."""
@@ -67,12 +73,12 @@ class Live:
                     self._joined.clear()
                     await self._joined.wait()
                 news.clear()
-                state, made = await self._state()
+                state, times = await self._state()
                 beats = loop.time() >= beat_at
                 if beats:
                     beat_at = loop.time() + BEAT_SECONDS
                 change, told = change_between(told, state), state
-                await self._tell(state, change if change or beats else None, made)
+                await self._tell(state, change if change or beats else None, times)
                 in_step = all(phone.in_step for phone in self._phones)
                 timer = loop.call_at(beat_at if in_step else loop.time() + CATCH_UP_SECONDS, news.set)
                 await news.wait()
@@ -83,17 +89,19 @@ class Live:
             *(phone.socket.close(code=WSCloseCode.GOING_AWAY, drain=False) for phone in self._phones)
         )
 
-    async def _state(self) -> tuple[Json, float]:
+    async def _state(self) -> tuple[Json, Json]:
+        """With its `made` and `clock`."""
         self._table.look()
-        state, made = self._view(), round(time.monotonic(), 6)
+        state, made = self._view(), time.monotonic_ns() // 1000
         await self._table.on_disk()  # so that a power cut takes back nothing that a phone has shown
-        return state, made
+        return state, {"made": made, "clock": clock.now()}
 
-    async def _tell(self, state: Json, change: object, made: float) -> None:
+    async def _tell(self, state: Json, change: object, times: Json) -> None:
         """With no `change`, only the phones that are out of step need to hear."""
-        times = {"made": made, "clock": clock.now()}
         change_text = None if change is None else to_text(times | {"change": change})
         state_text = None
+        if change_text or not all(phone.in_step for phone in self._phones):
+            self._told.append((to_text(times["made"]), state))
         for phone in list(self._phones):
             if not phone.has_room:
                 phone.in_step &= not change_text
@@ -103,13 +111,14 @@ class Live:
                 await phone.send(change_text)
 
     async def _once(self, _request: web.Request) -> web.Response:
-        return web.json_response(await self.now(), dumps=to_text)
+        state, times = await self._state()
+        return web.json_response(state | times, dumps=to_text)
 
     async def _connect(self, request: web.Request) -> web.WebSocketResponse:
         if len(self._phones) >= MAX_PHONES:
             raise web.HTTPServiceUnavailable(text="Too many pages are open. Close some.")
         socket = web.WebSocketResponse(
-            heartbeat=20, timeout=1, max_msg_size=MAX_MESSAGE_BYTES, compress=False
+            heartbeat=PING_SECONDS, timeout=1, max_msg_size=MAX_MESSAGE_BYTES, compress=False
         )
         await socket.prepare(request)
         if request.transport is None:  # it has gone already

@@ -84,7 +84,7 @@ class WebApp:
         except LauncherError as error:
             raise web.HTTPConflict(text=error.message) from None
         if stamp:
-            return web.json_response(answer._asdict() | {"state": await self.live.now()})
+            return web.json_response(answer._asdict() | await self.live.news_for(request))
         await self.table.on_disk()
         return web.Response(status=204)
 

@@ -91,3 +91,24 @@ def test_a_phone_that_stops_reading_holds_nobody_up_and_then_catches_up():
 
     with ThreadPoolExecutor() as pool:  # Playwright may have a loop running on this thread
         pool.submit(asyncio.run, play(BareTable())).result()
+
+
+def test_the_answer_to_a_tap_shows_it_while_the_socket_says_nothing(home, phone):
+    home.table.begin()
+    one = phone(home.table)
+    tap_unheard = """async () => {
+      const [{ tap }, { page }] = await Promise.all(["link.js", "page.js"].map(pageModule));
+      await finger.catchUp();
+      const read = Object.getOwnPropertyDescriptor(MessageEvent.prototype, "data").get;
+      const beat = (text) => JSON.stringify({ ...JSON.parse(text), state: undefined, change: {}, made: 0 });
+      Object.defineProperty(MessageEvent.prototype, "data", { get() { return beat(read.call(this)); } });
+      await tap("end_round");
+      return page.state;
+    }"""
+    with one.page.expect_response("**/tap/end_round") as answer:
+        shown = one.page.evaluate(tap_unheard)
+    assert "editions" not in answer.value.text()
+    told = home.table.when(bool)
+    assert [shown[key] for key in ("match", "undo", "editions")] == [
+        told[key] for key in ("match", "undo", "editions")
+    ]

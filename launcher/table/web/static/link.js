@@ -7,6 +7,7 @@ const GIVE_UP_MS = 6000; // the table refuses a tap that is 5 s old
 
 const phone = Math.random().toString(36).slice(2);
 let socket, timer;
+let told; // the state as this connection has it. The answer to a tap may have brought a newer one.
 let clockAhead = []; // by how much the table's clock was ahead of ours in its last messages, in seconds
 
 // The message that was least delayed tells the time best.
@@ -17,19 +18,20 @@ export function connect() {
     socket.onclose = socket.onmessage = null;
     socket.close();
   }
-  let told = null; // the state as this connection has it. The answer to a tap may have brought a newer one.
+  told = null;
   socket = new WebSocket(`${location.origin.replace("http", "ws")}/live`);
   after(SILENCE_MS, lost);
   socket.onclose = lost;
   socket.onmessage = (message) => {
     after(SILENCE_MS, lost);
     Object.assign(page, { connected: true, locked: false });
-    const { state, change, ...times } = JSON.parse(message.data);
     const afresh = !told;
-    told = state ?? changed(told, change);
-    take({ ...told, ...times }, afresh);
+    told = stateIn(JSON.parse(message.data), told);
+    take(told, afresh);
   };
 }
+
+const stateIn = ({ state, change, made, clock }, known) => ({ ...(state ?? changed(known, change)), made, clock });
 
 // changes.py says what a change is. The old value stays as it was, and shares the parts that are the same.
 export function changed(old, change) {
@@ -90,9 +92,10 @@ export function tap(name, fields = {}, { seen = page.state.serial, another, agai
   dropToasts((one) => !one.offer && one.about === about); // only a second try takes away the word about a tap
   previous = previous.then(async () => {
     try {
+      const known = told;
       const reply = await fetch(`/tap/${name}`, {
         method: "POST",
-        headers: { "Content-Type": "application/json" },
+        headers: { "Content-Type": "application/json", "State-Made": known?.made ?? "" },
         body: JSON.stringify({ ...fields, stamp }),
         signal: giveUp.signal,
       });
@@ -100,8 +103,8 @@ export function tap(name, fields = {}, { seen = page.state.serial, another, agai
         toast(await reply.text(), { about });
         return false;
       }
-      const { word, repeats, state } = await reply.json();
-      take(state, false);
+      const { word, repeats, ...news } = await reply.json();
+      take(stateIn(news, known), false);
       const offer = repeats && another && [another, () => tap(name, fields, { again: true })];
       if (word && !quiet) toast(word, { offer, calm: true, about });
       return true;
