@@ -48,7 +48,7 @@ mutants: .venv/.mutants
 	$(BIN)/python -m tests.mutation $(ARGS)
 
 bench: .venv/.bench
-	@scripts/need mosquitto gcc alsa-utils ffmpeg sox qemu-user
+	@scripts/need mosquitto gcc alsa-utils ffmpeg sox qemu-user git chromium-headless-shell fonts-dejavu-core
 	$(BIN)/python -m benchmarks $(ARGS)
 
 mounts:

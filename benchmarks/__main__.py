@@ -11,13 +11,24 @@ import traceback
 from pathlib import Path
 from statistics import median, quantiles
 
-from benchmarks import contenders, counting, flood, footprint, miscounts, rounds, slow_machine, sound, speed
+from benchmarks import (
+    contenders,
+    counting,
+    flood,
+    footprint,
+    miscounts,
+    rounds,
+    slow_machine,
+    sound,
+    speed,
+    wait_rows,
+)
+from benchmarks.contenders import OURS
+from benchmarks.rows import ms, print_row, trials, verdict
 from launcher.daemon.core.counting.beam import SHORTEST_GAP
 from tests.support.mosquitto import Mosquitto
 
-
-def ms(seconds):
-    return f"{seconds * 1000:.{2 if seconds < 0.01 else 0}f} ms"
+HEADING = ("Measure", "card-launcher", "Floor", "mqtt-io", "Target", "")
 
 
 def p99(samples):
@@ -25,12 +36,7 @@ def p99(samples):
 
 
 def row(measure, ours, floor="", theirs="", target="", met=None):
-    verdict = {None: "", True: "met", False: "**missed**"}[met]
-    print(f"| {measure} | {ours} | {floor} | {theirs} | {target} | {verdict} |", flush=True)
-
-
-def trials(usual, scale):
-    return max(3, round(usual * scale))
+    print_row(HEADING, measure, ours, floor, theirs, target, verdict(met))
 
 
 def after_the_gap(brakes):
@@ -102,12 +108,10 @@ def idle(broker, scale):
     row("Idle CPU", *(f"{share:.3%}" for share in shares.values()), "0.05%", shares["launcher"] <= 0.0005)
 
 
-def start(broker, scale):
-    starts, sizes = footprint.start_and_memory(broker, trials(7, scale))
+def memory(broker, scale):
+    sizes = footprint.sizes(broker, trials(3, scale))
     ours, _, theirs = found = [median(samples) for samples in sizes.values()]
     row("Memory (PSS)", *(f"{size:.1f} MiB" for size in found), "1.25 times mqtt-io's", ours <= 1.25 * theirs)
-    ours, _, theirs = found = [median(samples) for samples in starts.values()]
-    row("Start to first answer", *map(ms, found), "half of mqtt-io's", ours <= theirs / 2)
 
 
 def growth(broker, scale):
@@ -126,15 +130,15 @@ def sounds(broker, scale):
 
 
 def slow(_broker, scale):
-    run = slow_machine.run(trials(500, scale))
-    measure = f"{run.deals} deals on a machine {run.slowdown:.0f} times slower"
+    slowdown = slow_machine.slowdown()
+    with slow_machine.running(OURS) as machine:
+        run = machine.deal(trials(500, scale))
+    measure = f"{run.deals} deals on a machine {slowdown:.0f} times slower"
     exact = 1 - run.inexact / run.deals
     found = (
         f"{run.misreported} misreported, {exact:.1%} exact, {run.uncertain} uncertain, {run.failed} failed"
     )
     row(measure, found, "", "", "none misreported, 99% exact", not run.misreported and exact >= 0.99)
-    shares = ", ".join(f"{name} {share:.0%}" for name, share in run.cpu.items())
-    row("Its core's time, while dealing", f"{shares}; {run.updates:.0f} updates a second on each page")
 
 
 def plot(_broker, _scale):
@@ -151,10 +155,10 @@ def suspense(_broker, scale):
     rounds.main(trials(rounds.ROUNDS, scale))
 
 
-TIMED = (latency, load, stop, dealing, idle, start, sounds, slow)
+TIMED = (latency, load, stop, dealing, idle, memory, sounds, slow)
 UNTIMED = (growth, plot, counts, suspense)  # a busy machine makes no difference to these
-PARTS = {part.__name__: part for part in (*TIMED, *UNTIMED)}
-GROUPS = {"timed": TIMED, "untimed": UNTIMED}
+PARTS = {part.__name__: part for part in (*wait_rows.PARTS, *TIMED, *UNTIMED)}
+GROUPS = {"waits": wait_rows.PARTS, "timed": TIMED, "untimed": UNTIMED}
 
 
 def main():
@@ -165,8 +169,7 @@ def main():
     contenders.install()
     model = re.search(r"^(?:model name|Model)\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     system = f"Linux {platform.release().partition('-')[0]}, Python {platform.python_version()}"
-    print(f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, {system}\n")
-    print("| Measure | card-launcher | Floor | mqtt-io | Target | |\n|---|---|---|---|---|---|")
+    print(f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, {system}")
     took, status = {}, 0
     with tempfile.TemporaryDirectory() as folder, Mosquitto(Path(folder)) as broker:
         for part in (part for name in args.only for part in GROUPS.get(name) or [PARTS[name]]):

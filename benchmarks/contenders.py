@@ -1,4 +1,4 @@
-"""The three programs that are compared. Each is installed on its own, and drives pins in this process."""
+"""The programs that are compared. Each is installed on its own, and drives pins in this process."""
 
 import json
 import os
@@ -23,7 +23,8 @@ from tests.support.wire import Wire
 
 HERE = Path(__file__).resolve().parent
 CACHE = HERE.parent / ".cache/bench"  # also for the journal: /tmp may be in memory
-OURS, THEIRS = CACHE / "ours/bin", CACHE / "mqtt-io/bin"
+RELEASE = "6b3410c"  # version 0.2.0
+OURS, RELEASED, THEIRS = CACHE / "ours/bin", CACHE / RELEASE / "bin", CACHE / "mqtt-io/bin"
 # It stops so quickly that the daemon has no cause to brake ahead of the last card.
 QUICK = Mechanism(speed=30, shadow=0.7, spin_up=0.03, braking=0.025, coast=0.05, chatter=0)
 TIRELESS = "sim.cards = 1000000\nsafety = { duty_run = 3000, duty_window = 3600 }\n"
@@ -31,13 +32,25 @@ BEAM = 27
 
 
 def install():
-    for folder, packages in ((OURS, [HERE.parent]), (THEIRS, ["mqtt-io==2.7.0", "gpiozero"])):
-        if not folder.exists():
-            subprocess.run([sys.executable, "-m", "venv", folder.parent], check=True)
-        subprocess.run([folder / "pip", "install", "-qq", *packages], check=True)
+    _install(OURS, f"{HERE.parent}[table]")
+    if not (THEIRS / "../installed").exists():
+        _install(THEIRS, "mqtt-io==2.7.0", "gpiozero")
+    if not (RELEASED / "../installed").exists():
+        source = CACHE / f"{RELEASE}.tar"
+        subprocess.run(
+            ["git", "archive", "--prefix=source/", "-o", source, RELEASE], cwd=HERE.parent, check=True
+        )
+        _install(RELEASED, f"{source}[table]")
     subprocess.run(
         ["gcc", "-shared", "-fPIC", "-o", CACHE / "slow_disk.so", HERE / "slow_disk.c"], check=True
     )
+
+
+def _install(programs, *packages):
+    if not programs.exists():
+        subprocess.run([sys.executable, "-m", "venv", programs.parent], check=True)
+    subprocess.run([programs / "pip", "install", "-qq", *packages], check=True)
+    (programs / "../installed").touch()
 
 
 @cache
@@ -180,6 +193,7 @@ class Ours(Contender):
 
     name, topic = "launcher", "launcher/launcher/cmd"
     go = "deal 1"
+    programs = OURS
 
     def settings(self):
         self.serial = self.enter_context(Wire.pty())
@@ -195,7 +209,7 @@ class Ours(Contender):
 
     def command(self):
         self._line = None
-        return [OURS / "launcher", "run", "--config", self.site.config]
+        return [self.programs / "launcher", "run", "--config", self.site.config]
 
     def rest(self, since):
         eventually(lambda: self.world.first(MotorState.BRAKE, after=since) and self.world.all_low)
@@ -208,3 +222,7 @@ class Ours(Contender):
     def pids(self):
         self.site.daemon = self.process
         return [self.process.pid, self.site.guard]
+
+
+class Released(Ours):
+    name, programs = RELEASE, RELEASED

@@ -1,4 +1,4 @@
-"""What the programs cost: time to start, memory, idle CPU, and growth with use."""
+"""What the programs cost: memory, idle CPU, and growth with use."""
 
 import queue
 import re
@@ -25,16 +25,16 @@ def cpu_seconds(*pids):
     return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
 
 
-def start_and_memory(broker, rounds):
+def sizes(broker, rounds):
     """One program at a time, in turn. Memory is read after five launches, which fill the flight recorder."""
-    starts, sizes = defaultdict(list), defaultdict(list)
+    found = defaultdict(list)
     for kind in KINDS * rounds:
         with kind(broker) as contender:
-            starts[kind.name].append(contender.start())
+            contender.start()
             for _ in range(5):
                 contender.launch()
-            sizes[kind.name].append(memory(contender))
-    return starts, sizes
+            found[kind.name].append(memory(contender))
+    return found
 
 
 def idle(broker, seconds):

@@ -1,56 +1,54 @@
-"""Stands in for phones at the table: each fetches the page's files, and then follows the state as the page does."""
+"""Stands in for phones at the table: each follows the state as the page does, and counts what it is sent."""
 
 import asyncio
-import threading
 
 from aiohttp import ClientSession
 
-from launcher.table.web.page_files import STATIC
+from benchmarks.background import BackgroundLoop
 
 
-class Pages:
-    """Enter it to open them, with a match in play. `updates` counts the states that each has been sent."""
+def player_names(count):
+    return [f"Player {number + 1}" for number in range(count)]
+
+
+class Pages(BackgroundLoop):
+    """Enter it to open them. `updates` and `bytes` have what each has been sent."""
 
     def __init__(self, url, count):
-        self.updates = [0] * count
+        super().__init__()
+        self.updates, self.bytes = [0] * count, [0] * count
         self._url = url.rstrip("/")
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
 
-    def __enter__(self):
-        self._thread.start()
-        self._run(self._open())
-        return self
+    def tap(self, name, /, **fields):
+        self.run(self._ask("POST", f"/tap/{name}", fields))
 
-    def __exit__(self, *_):
-        still_open = self._run(self._close())
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
-        assert still_open, "the table dropped a page"
+    def state(self):
+        return self.run(self._ask("GET", "/state"))
 
-    def _run(self, work):
-        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+    def begin_match(self, players, *, dealt=True):
+        self.tap("start", names=player_names(players), edition="2020", replace=True)
+        if dealt:
+            self.tap("dealt_by_hand")
 
-    async def _open(self):
-        session = self._session = ClientSession(
-            self._url, headers={"Origin": self._url}, raise_for_status=True
-        )
-        names = [f"Player {number + 1}" for number in range(len(self.updates))]
-        await session.post("/tap/start", json={"names": names, "edition": "2020"})
-        await session.post("/tap/dealt_by_hand", json={})
-        self._following = []
-        files = [f"/static/{file.relative_to(STATIC)}" for file in STATIC.rglob("*.*")]
-        for page in range(len(self.updates)):
-            for path in ("/", "/sounds", *files):
-                await (await session.get(path)).read()
-            self._following.append(asyncio.create_task(self._follow(page, await session.ws_connect("/live"))))
+    async def _ask(self, method, path, body=None):
+        async with self._session.request(method, path, json=body) as reply:
+            assert reply.ok, await reply.text()
+            return await reply.json() if reply.status == 200 else None
+
+    async def open(self):
+        self._session = ClientSession(self._url, headers={"Origin": self._url})
+        self._following = [
+            asyncio.create_task(self._follow(page, await self._session.ws_connect("/live")))
+            for page in range(len(self.updates))
+        ]
 
     async def _follow(self, page, live):
-        async for _ in live:
+        async for message in live:
             self.updates[page] += 1
+            self.bytes[page] += len(message.data.encode())
 
-    async def _close(self):
+    async def close(self):
         still_open = not any(task.done() for task in self._following)
         await self._session.close()
         await asyncio.gather(*self._following)
-        return still_open
+        assert still_open, "the table dropped a page"

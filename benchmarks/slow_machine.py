@@ -11,12 +11,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
-from benchmarks.contenders import CACHE, TIRELESS, wire_up
+from benchmarks.contenders import CACHE, OURS, TIRELESS, wire_up
 from benchmarks.footprint import cpu_seconds
 from benchmarks.pages import Pages
 from launcher.commands.install.installer import shipped
@@ -28,7 +28,8 @@ from tests.support.waiting import eventually
 
 # The heaviest motor, the weakest brake, the least friction, the most chatter and the most uneven cards of the range.
 HEAVY = Mechanism(speed=30, shadow=0.62, spin_up=0.11, braking=0.065, coast=0.5, spread=0.08, chatter=0.005)
-SPEED, PAGES = 0.6, 10
+SPEED, PAGES, PLAYERS = 0.6, 10, 10
+*OTHER_CORES, SLOW_CORE = sorted(os.sched_getaffinity(0))
 NICE_STEP = 1.25  # each step of nice divides a share of the processor by this: sched(7)
 # Prints the CPU time of the daemon's own kind of work. The first deals also pay for translating the interpreter.
 YARDSTICK = """
@@ -46,7 +47,6 @@ print(time.process_time() - began)
 @dataclass
 class Run:
     deals: int
-    slowdown: float
     misreported: int = 0  # `cards` was wrong, with no `uncertain`
     inexact: int = 0
     uncertain: int = 0
@@ -56,41 +56,75 @@ class Run:
     updates: float = 0.0  # a second, on the page that got the fewest
 
 
-def run(deals):
-    *others, core = sorted(os.sched_getaffinity(0))
-    assert others, "The slow machine needs two cores: one for itself, and one for the mechanism."
-    pinned = ["taskset", "--cpu-list", str(core)]
-    advantage = _advantage(pinned)
+def slow_python(programs):
+    return [*_pinned(), f"qemu-{platform.machine()}", programs / "python"]
+
+
+def slowdown():
+    """How many times slower the slow core is. It also checks that the core is shared as the units would have it."""
+    advantage = _advantage(_pinned())
     assert advantage >= 5, (
         f"The daemon gets only {advantage:.1f} times the page's share here, unlike in its unit."
     )
-    slow_python = [*pinned, f"qemu-{platform.machine()}", sys.executable]
-    found = Run(deals, _yardstick(slow_python) / _yardstick([*pinned, sys.executable]))
-    with ExitStack() as stack:
-        os.sched_setaffinity(0, others)  # the threads that start from here on inherit it
-        stack.callback(os.sched_setaffinity, 0, [*others, core])
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="launcher-")))
-        state = stack.enter_context(tempfile.TemporaryDirectory(dir=CACHE))
-        site = stack.enter_context(closing(Site(folder, [*slow_python, "-m", "launcher"])))
+    return _yardstick(slow_python(OURS)) / _yardstick([*_pinned(), OURS / "python"])
+
+
+@contextmanager
+def off_the_slow_core():
+    """The threads and the programs that start meanwhile inherit it."""
+    os.sched_setaffinity(0, OTHER_CORES)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, [*OTHER_CORES, SLOW_CORE])
+
+
+@contextmanager
+def running(programs):
+    """A calibrated daemon and its table, from this `bin` folder."""
+    with (
+        off_the_slow_core(),
+        tempfile.TemporaryDirectory(prefix="launcher-") as folder,
+        tempfile.TemporaryDirectory(dir=CACHE) as state,
+        closing(Site(Path(folder), [*slow_python(programs), "-m", "launcher"])) as site,
+    ):
         site.state.symlink_to(state)
         wire_up(site, f"{TIRELESS}\n[motor]\nspeed = {SPEED}", HEAVY)
         calibrate = site.spawn("calibrate", "--yes", stdout=subprocess.PIPE)
         said = calibrate.communicate()[0]
         assert calibrate.returncode == 0, said
-        _start_daemon(site)
-        table, url = _start_table(site)
-        pages = stack.enter_context(Pages(url, PAGES))
-        pids = {"daemon": site.daemon.pid, "guard": site.guard, "table": table.pid}
-        began, idled, seen = time.monotonic(), _idle_seconds(core), pages.updates[:]
-        used = {pid: cpu_seconds(pid) for pid in pids.values()}
-        _deal(site, found)
-        seconds = time.monotonic() - began
-        found.cpu = {name: (cpu_seconds(pid) - used[pid]) / seconds for name, pid in pids.items()}
-        found.cpu["idle"] = (_idle_seconds(core) - idled) / seconds
-        found.updates = min(now - before for now, before in zip(pages.updates, seen, strict=True)) / seconds
+        start_daemon(site)
+        yield SlowMachine(site, *start_table(site))
+
+
+@dataclass
+class SlowMachine:
+    site: Site
+    table: subprocess.Popen
+    url: str
+
+    def deal(self, deals):
+        site, found = self.site, Run(deals)
+        with Pages(self.url, PAGES) as pages:
+            pages.begin_match(PLAYERS)
+            pids = {"daemon": site.daemon.pid, "guard": site.guard, "table": self.table.pid}
+            began, idled, seen = time.monotonic(), _idle_seconds(SLOW_CORE), pages.updates[:]
+            used = {pid: cpu_seconds(pid) for pid in pids.values()}
+            _deal(site, found)
+            seconds = time.monotonic() - began
+            found.cpu = {name: (cpu_seconds(pid) - used[pid]) / seconds for name, pid in pids.items()}
+            found.cpu["idle"] = (_idle_seconds(SLOW_CORE) - idled) / seconds
+            found.updates = (
+                min(now - before for now, before in zip(pages.updates, seen, strict=True)) / seconds
+            )
         for warning in site.status()["warnings"]:
             print(f"The slow machine warns: {warning}", file=sys.stderr)
-    return found
+        return found
+
+
+def _pinned():
+    assert OTHER_CORES, "The slow machine needs two cores: one for itself, and one for the mechanism."
+    return ["taskset", "--cpu-list", str(SLOW_CORE)]
 
 
 def as_its_unit(unit):
@@ -125,7 +159,9 @@ def _advantage(pinned):
 
 
 def _yardstick(python):
-    return float(subprocess.run([*python, "-c", YARDSTICK], check=True, stdout=subprocess.PIPE).stdout)
+    return float(
+        subprocess.run([*python, "-c", YARDSTICK], check=True, stdout=subprocess.PIPE, cwd=CACHE).stdout
+    )
 
 
 def _idle_seconds(core):
@@ -134,13 +170,13 @@ def _idle_seconds(core):
     return (idle + waiting_for_disk) / os.sysconf("SC_CLK_TCK")
 
 
-def _start_daemon(site):
+def start_daemon(site):
     with (site.folder / "log").open("a") as log:
         site.daemon = site.spawn("run", stderr=log, **as_its_unit(UNIT))
     eventually(lambda: is_listening(site.socket), 120, what=lambda: site.log)
 
 
-def _start_table(site):
+def start_table(site):
     words = ("table", "--listen", "127.0.0.1:0")
     table = site.spawn(*words, stdout=subprocess.PIPE, **as_its_unit(TABLE_UNIT))
     return table, re.search(r"http://\S+", table.stdout.readline())[0]
