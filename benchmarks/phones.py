@@ -10,12 +10,8 @@ from tests.support.browser import launch_chromium
 
 # `shown(test)` gives the time of the first change of the page after which its text passes the test.
 WATCHER = """
-<<<<<<< Updated upstream
-window.shown = (test) => new Promise((done) => {
-=======
 window.shown = (test) => new Promise((done, fail) => {
   setTimeout(() => fail(new Error(`The page still says: ${document.body.innerText}`)), 15000);
->>>>>>> Stashed changes
   const watcher = new MutationObserver(() => {
     if (!test(document.body?.innerText ?? "")) return;
     watcher.disconnect();
