@@ -84,9 +84,25 @@ def old(tmp_path_factory):
 
 
 @pytest.fixture
-def new(tmp_path, launcher_daemon):
+def new(tmp_path):
     with closing(Box(tmp_path)) as box:
         yield box
+
+
+def at_the_second_recording(action):
+    """Python for the table to run first."""
+    return (
+        "import itertools, os, launcher.sounds.library as library; "
+        "write, calls = library.write_atomically, itertools.count(); "
+        f"library.write_atomically = lambda *a, **k: {action} if next(calls) == 1 else write(*a, **k); "
+    )
+
+
+@pytest.fixture(scope="module")
+def untouched(tmp_path_factory):
+    """For what must change nothing. Its card has room for one recording."""
+    with LiveDaemon() as launcher, closing(Box(tmp_path_factory.mktemp("untouched"))) as box:
+        yield box.on(launcher, at_the_second_recording("os.write(os.open('/dev/full', os.O_WRONLY), b'x')"))
 
 
 def members(copy):
@@ -143,10 +159,11 @@ def test_it_loses_nothing_that_is_here_and_overrules_no_maker(old, new, launcher
     assert things["settings"] == [20, "plain", 75, "classic"]
 
 
-def test_a_bad_file_is_refused_and_changes_nothing(old, new, launcher_daemon):
+def test_a_bad_file_is_refused_and_changes_nothing(old, untouched):
+    new = untouched
     copy, files = old[0], members(old[0])
     wav = "recordings/press-2.wav"
-    before = new.on(launcher_daemon).things()
+    before = new.things()
     for upload, words in [
         (b"", "not a copy"),
         (files[CONTENTS], "not a copy"),
@@ -165,7 +182,7 @@ def test_a_bad_file_is_refused_and_changes_nothing(old, new, launcher_daemon):
         (edited(copy, matches={"past": [{}], "in_play": None}), "damaged"),
         (edited(copy, format=2, settings="of another kind"), "newer version"),
         (packed(files, zipfile.ZIP_BZIP2), "plain zip"),
-        (packed(files | {CONTENTS: bytes(20 * 10**6)}), "more than a launcher can keep"),
+        (packed(files | {CONTENTS: bytes(5 * 10**6)}), "more than a launcher can keep"),
         (packed(files | {wav: bytes(10**6)}), "more than a launcher can keep"),
     ]:
         status, said = new.post("restore", upload)
@@ -178,21 +195,10 @@ def test_a_bad_file_is_refused_and_changes_nothing(old, new, launcher_daemon):
     assert (new.things(), [*new.sounds.iterdir()]) == (before, [])
 
 
-def at_the_second_recording(action):
-    """Python for the table to run first."""
-    return (
-        "import itertools, os, launcher.sounds.library as library; "
-        "write, calls = library.write_atomically, itertools.count(); "
-        f"library.write_atomically = lambda *a, **k: {action} if next(calls) == 1 else write(*a, **k); "
-    )
-
-
-def test_a_full_card_changes_nothing(old, new, launcher_daemon):
-    before = new.on(
-        launcher_daemon, at_the_second_recording("os.write(os.open('/dev/full', os.O_WRONLY), b'x')")
-    ).things()
-    assert b"full or failing. Nothing was changed" in new.post("restore", old[0])[1]
-    assert new.things() == before
+def test_a_full_card_changes_nothing(old, untouched):
+    before = untouched.things()
+    assert b"full or failing. Nothing was changed" in untouched.post("restore", old[0])[1]
+    assert untouched.things() == before
 
 
 def test_a_power_cut_in_the_middle_loses_nothing_and_a_second_try_finishes(old, new, launcher_daemon):

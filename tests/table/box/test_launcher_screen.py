@@ -108,6 +108,7 @@ def test_a_parent_does_everything_and_finds_it_so_after_both_services_restart(
     assert world.cards_out == CARDS
 
     me.reads("Sounds play on the speaker")
+    assert me.page.locator("meter").evaluate("gauge => gauge.value") > 0.85
     me.tap("Our sounds", "What it says")
     me.tap("Your press was heard", "A recording may last 10 seconds, and its file may have 25 MB")
     me.adds(tone_file(tmp_path / "first.wav", 500, 0.5), "Added. It plays on the speaker")
@@ -241,32 +242,22 @@ def test_a_badge_leads_to_what_is_wrong_and_its_cure(home, phone):
     me.tap("Switch off", "This launcher is simulated")
 
 
-def test_tired_batteries_show_on_the_gauge_and_in_a_parents_words(home, phone):
-    table, launcher = home
-    with Launcher.connect(launcher.socket_url) as game:
-        for slower in (0, 0, 0, 0, 0.3):  # three must agree on its best, and one may be in doubt
-            launcher.tire_cells(slower)
-            game.deal(6)
-        eventually(lambda: "slow_feed" in game.status().warning_kinds or not game.deal(6))
-    me = Parent(phone(table))
-    me.reads("1", "#top .badge")
-    me.tap("Launcher: 1 problem", "The batteries are low")
-    assert 0.6 < me.page.locator("meter").evaluate("gauge => gauge.value") < 0.8
-    launcher.tire_cells(0)
-    me.tap("Test throw: The batteries are low", "Press the button for")
-    launcher.press()
-    me.reads("cards came out")
-    me.tap("Back", "All is well")
-
-
-def test_no_speaker_is_set_up_and_a_recording_is_added(home, phone, tmp_path):
-    me = Parent(phone(home.table))
+def test_no_speaker_is_set_up_and_a_recording_is_added(table, phone, tmp_path):
+    me, sent = Parent(phone(table.start("--sim", stopped_clock=True), 320, 568)), []
     me.tap("Launcher", "No speaker is set up, so sounds play on phones")
     me.reads(f"Version {__version__}")
     me.tap("Volume", "No speaker is set up")
     me.tap("Back > Our sounds > Your press was heard")
     me.adds(tone_file(tmp_path / "Gran.wav", 500), "Added. No speaker is set up, so it plays on phones")
     me.tap("Back > Out of cards.", "phones don't speak, so it won't be heard yet")
+
+    me.page.on("request", lambda request: request.method == "POST" and sent.append(request))
+    with (tmp_path / "film.mp4").open("wb") as film:
+        film.truncate(MAX_BYTES + 1)
+    me.adds(tmp_path / "film.mp4", "That file is too large. A recording may last 10 seconds")
+    assert not sent
+    me.adds({"name": "note.mp3", "mimeType": "audio/mpeg", "buffer": b"Dear Santa"}, "holds no sound")
+    me.reads("Built inIn use")
 
 
 def test_a_phone_joins_by_the_button_and_is_shut_out_by_a_new_code(table, launcher_daemon, phone):
@@ -294,15 +285,3 @@ def test_a_phone_joins_by_the_button_and_is_shut_out_by_a_new_code(table, launch
     me.reads("Game night!", "#prompt")
     guest.page.goto(table.url)  # from the printed sheet
     guest.reads("The code has changed", "#prompt")
-
-
-def test_a_file_that_is_too_large_or_no_sound_is_refused_in_words(home, phone, tmp_path):
-    me, sent = Parent(phone(home.table)), []
-    me.page.on("request", lambda request: request.method == "POST" and sent.append(request))
-    me.tap("Launcher > Our sounds > Out of cards.", "Built inIn use")
-    with (tmp_path / "film.mp4").open("wb") as film:
-        film.truncate(MAX_BYTES + 1)
-    me.adds(tmp_path / "film.mp4", "That file is too large. A recording may last 10 seconds")
-    assert not sent
-    me.adds({"name": "note.mp3", "mimeType": "audio/mpeg", "buffer": b"Dear Santa"}, "holds no sound")
-    me.reads("Built inIn use")

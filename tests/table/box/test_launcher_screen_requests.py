@@ -14,7 +14,7 @@ from launcher.commands.table.this_computer import ThisComputer
 from launcher.common.errors import CurableError
 from launcher.config import Config
 from launcher.sounds.library import MAX_BYTES
-from launcher.table.box import power
+from launcher.table.box import power, settings
 from launcher.table.box.computer import Voltage
 from launcher.table.box.health import problems
 from launcher.table.box.power import Power
@@ -116,25 +116,31 @@ def test_a_dip_in_the_voltage_is_remembered(tmp_path, monkeypatch):
     assert seen == [Voltage.GOOD, Voltage.LOW, Voltage.WAS_LOW]
 
 
-def test_the_pis_voltage_dipped_once_at_boot(table, site, tmp_path):
-    def firmware_says(flags):
-        (tmp_path / "bin/draft").write_text(f"#!/bin/sh\necho throttled={flags}\n")
-        (tmp_path / "bin/draft").chmod(0o755)
-        (tmp_path / "bin/draft").replace(tmp_path / "bin/vcgencmd")
+def test_the_pis_voltage_dipped_once_at_boot(virtual, tmp_path):
+    table, firmware = virtual().table, tmp_path / "bin/vcgencmd"
 
-    def told(voltage):
-        return [one["title"] for one in screen(table, lambda now: now["voltage"] == voltage)["problems"]]
+    def told(flags):
+        firmware.write_text(f"#!/bin/sh\necho throttled={flags}\n")
+        firmware.chmod(0o755)
+        return [one.title for one in problems(table, ThisComputer(Config(), None, None, False).voltage())]
 
-    firmware_says("0x50000")
-    site.start()
-    table.start(
-        "--url", site.url, before=f"import {power.__name__} as power; power.LOOK_EVERY = 0.05; "
-    ).online()
-    assert told("was_low") == ["The power supply dipped earlier"]
-    firmware_says("0x50005")
-    assert told("low") == ["The power supply is too weak"]
-    firmware_says("0x50000")
-    assert told("was_low") == ["The power supply dipped earlier"]
+    assert told("0x50000") == ["The power supply dipped earlier"]
+    assert told("0x50005") == ["The power supply is too weak"]
+
+
+def test_tired_batteries_show_on_the_gauge_and_in_a_parents_words(virtual):
+    table = virtual()
+
+    def after_throws(slower, times):
+        table.tire_cells(slower)
+        table.cards_from(times, draws=[8] * times)
+        table.settle()
+        strength = settings.view(table.table.connection.status)["strength"]
+        return strength, [(one.title, one.remedy) for one in problems(table.table, Voltage.GOOD)]
+
+    assert after_throws(0, 4) == (pytest.approx(1, abs=0.05), [])
+    assert after_throws(0.3, 2) == (pytest.approx(0.7, abs=0.08), [("The batteries are low", "test_throw")])
+    assert after_throws(0, 2) == (pytest.approx(1, abs=0.05), [])
 
 
 def test_a_jam_has_one_cure_on_every_screen(virtual, monkeypatch):

@@ -6,7 +6,7 @@ import { closeAll, page } from "./page.js";
 const ASK_EVERY_MS = 1000;
 const GIVE_UP_MS = 5000;
 const NOT_IN = "This phone is not in yet";
-const SCAN = "the code on a phone that is in: Menu, then Invite a phone.";
+const ON_A_PHONE = "the code on a phone that is in: Menu, then Invite a phone.";
 const PRESS = "open the lid and press the button three times";
 
 let told = {}; // the table's last answer
@@ -17,15 +17,16 @@ export function joinInstruction() {
   if (!asking) keepAsking();
   // The table takes a code that works out of the address.
   const old = new URLSearchParams(location.search).has("token") || page.state ? "The code has changed. " : "";
+  const scan = old ? `Scan ${ON_A_PHONE}` : `Scan the printed code, or ${ON_A_PHONE}`;
   const { answer, presses_left } = told;
   if (answer === "in") return ["press", "You are in", "One moment…"];
   if (answer === "press" && presses_left < 3) return ["press", NOT_IN, `Press ${presses_left === 1 ? "once more" : "two more times"}.`];
   const how = {
     press: `To join, ${PRESS}, within five minutes of switching on. Or scan the table's code.`,
     crowded: "Another phone is asking too, so neither can join. Close this page on all phones but one, or scan the table's code.",
-    too_late: `Scan ${SCAN} Or switch the launcher off and on. Then, within five minutes, ${PRESS}.`,
+    too_late: `${scan} Or switch the launcher off and on. Then, within five minutes, ${PRESS}.`,
     not_answering: `Wait for the launcher to start, and then ${PRESS}. Or scan the table's code.`,
-    code_only: old ? `Scan ${SCAN}` : `Scan the printed code, or ${SCAN}`,
+    code_only: scan,
   };
   return [answer === "press" ? "press" : "trouble", NOT_IN, old + (how[answer] ?? "Scan the table's code.")];
 }

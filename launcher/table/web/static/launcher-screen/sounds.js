@@ -78,8 +78,11 @@ function changeSound(sheet, state) {
   const rename = async () => (await send("PATCH", `sounds/${name}/${id}?${titled(sheet.title ?? sound.title)}`)) && close(sheet);
   return sound && {
     title: "This recording",
-    body: h("label.stack", h("span", `Its name, in up to ${library.max_title} letters`),
-      field("sound-title", sheet, "title", { value: sound.title, maxlength: library.max_title, dir: "auto", enterkeyhint: "done", onenter: rename })),
+    body: [
+      h("label", { for: "sound-title" }, `Its name, in up to ${library.max_title} letters`),
+      h("div.row", field("sound-title", sheet, "title",
+        { id: "sound-title", value: sound.title, maxlength: library.max_title, dir: "auto", enterkeyhint: "done", onenter: rename })),
+    ],
     foot: [button("remove-sound", "Remove", () => open(removeSound, { name, id })), button("rename-sound", "Save the name", rename, "go")],
   };
 }
