@@ -9,6 +9,11 @@ from tests.table.virtual_table import GAME_MODE, NAMES, NO_LID, VirtualTable
 
 MOVES = 40
 PEOPLE = (*NAMES, "Gradma", "Grandma")
+CARDS = {
+    "2020": ["hit2", "hit4"],
+    "1999": ["hit2", "allhit", "hitfire"],
+    "mega": ["hit1", "hit2", "attack", "uno"],
+}
 
 
 def play_an_evening(folder, seed):
@@ -36,6 +41,7 @@ class Family:
             self.press: 16, self.hold: 4, self.drum: 2, self.go_on: 10, self.slip: 6, self.undo: 8, self.redo: 3,
             self.come_or_go: 4, self.play_card: 3, self.answer_the_page: 8, self.mishap: 3, self.reload: 2,
             self.borrow_the_button: 2, self.lose_the_phone: 1, self.break_down: 3,
+            self.stack_hits: 2, self.look_back: 1,
         }  # fmt: skip
 
     def move(self):
@@ -80,7 +86,7 @@ class Family:
 
     def new_match(self):
         names = self.dice.sample(NAMES, self.dice.randint(2, 4))
-        self.tap("start", names=names, edition=self.dice.choice(["2020", "1999"]), replace=True)
+        self.tap("start", names=names, edition=self.dice.choice(["2020", "1999", "mega"]), replace=True)
 
     def go_on(self):
         """Do what the game calls for next, and do it properly."""
@@ -103,7 +109,7 @@ class Family:
         else:
             winner, loser = self.dice.sample(match["tally"]["playing"], 2)
             self.tap("went_out", player=winner)
-            self.tap("type_points", player=loser, points=self.dice.choice([20, 300]), was=0)
+            self.tap("type_points", player=loser, points=self.dice.choice([20, 300, 500]), was=0)
             self.tap("score")
 
     def deal(self, how):
@@ -157,10 +163,26 @@ class Family:
 
     def play_card(self):
         if match := self.home.match:
-            card = self.dice.choice(
-                ["hit2", "allhit", "hitfire"] if match["edition"] == "1999" else ["hit2", "hit4"]
-            )
+            card = self.dice.choice(CARDS[match["edition"]])
             self.tap("force", card=card, player=self.dice.choice(match["seating"]))
+
+    def stack_hits(self):
+        """However the stack moves, its presses are owed once, and by its last victim."""
+        self.come_to_rest()
+        home, match = self.home, self.home.match
+        if not (home.is_serving and match and match["edition"] == "mega" and match["stage"] == "play"):
+            return
+        for _ in range(self.dice.randint(2, 4) * (match["winner"] is None)):
+            card, victim = self.dice.choice(["hit1", "hit2", "attack"]), self.dice.choice(match["seating"])
+            before = sum(left for _, left in home.owed())
+            self.tap("force", card=card, player=victim)
+            assert sum(left for _, left in home.owed()) == before + (1 if card == "hit1" else 2)
+            unbegun = [debt for debt in home.match["owed"] if debt["card"] != "uno" and not debt["drawn"]]
+            assert [debt["player"] for debt in unbegun] == [victim]
+
+    def look_back(self):
+        if numbers := list(self.home.table.past.entries):
+            self.tap(self.dice.choice(["remove_past", "restore_past"]), number=self.dice.choice(numbers))
 
     def answer_the_page(self):
         home, dice = self.home, self.dice

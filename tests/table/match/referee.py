@@ -7,6 +7,7 @@ Whenever things are at rest, it checks that:
 - nobody is asked to press for cards that they already hold;
 - the hopper's count is true, or shown as unknown or as a guess, unless people have told the page something false;
 - the button is the players' own, unless the page says why not;
+- the past matches are those that stand won, but for any that were removed;
 - the saved file opens as the same match.
 """
 
@@ -55,6 +56,7 @@ class Referee:
         self.home, self.story = home, []
         self._steps, self._undone = [], []
         self._asked_for = {}  # by job
+        self._won, self._removed = {}, set()  # the winner's name and the scores, by the match's id
         self._deaf_until = 0
         self._lost = 0  # cards that nothing could count, as the daemon died under them
         self._counted = 0  # by the daemon
@@ -83,6 +85,7 @@ class Referee:
             if true:
                 self.reloaded(seen=False)
             return refusal
+        self._follow_the_wins(name, fields)
         if name in ("undo_step", "redo_step"):
             source, target = (
                 (self._steps, self._undone) if name == "undo_step" else (self._undone, self._steps)
@@ -94,6 +97,16 @@ class Referee:
             if name != "load":
                 self._steps, self._undone = [*self._steps, step], []
         return None
+
+    def _follow_the_wins(self, name, fields):
+        if name in ("remove_past", "restore_past"):
+            meant = self.home.table.past.entries[fields["number"]].match
+            (self._removed.add if name == "remove_past" else self._removed.discard)(meant)
+        elif match := self.home.match:
+            winner = match["winner"]
+            self._won[match["id"]] = (
+                None if winner is None else (match["players"][winner]["name"], max(match["scores"]))
+            )
 
     def reloaded(self, seen):
         self.story.append(Reloaded(seen))
@@ -143,14 +156,25 @@ class Referee:
         self._check_all_is_heard()
         self._check_the_hopper(state["launcher"])
         self._check_the_button(state)
+        self._check_the_past(state["past"])
         if (match := state["match"]) and match["winner"] is None and not match["counting"]:
             self._check_the_cards(match, self.home.nobodys)
         if also_the_file:
             reopened = View(Table(MatchFile(self.home.folder), Soundtrack(PACK), str))()
             for one in (state, reopened):
                 (one["match"] or {}).pop("armed", None)
-            keys = ("serial", "match", "nobodys", "undo", "redo")
+            keys = ("serial", "match", "nobodys", "undo", "redo", "past")
             assert [reopened[key] for key in keys] == [state[key] for key in keys]
+
+    def _check_the_past(self, past):
+        """A removed match that was undone, and then won in another way, is a new win."""
+        entries, kept = self.home.table.past.entries, []
+        for one in reversed(past):
+            kept.append(
+                (entries[one["number"]].match, (one["winner"], max(p["score"] for p in one["players"])))
+            )
+        won = [(match, result) for match, result in self._won.items() if result]
+        assert [one for one in won if one[0] not in self._removed or one in kept] == kept
 
     def _check_all_is_heard(self):
         heard = sum(launch.cards for launch in self._only(Launch, self.home.table.match.happened))
