@@ -1,3 +1,4 @@
+import os
 from contextlib import ExitStack, closing
 from typing import NamedTuple
 
@@ -51,7 +52,8 @@ def shared_home(tmp_path_factory):
         LiveDaemon(TIRELESS, FAST) as launcher,
         closing(RunningTable(tmp_path_factory.mktemp("home"))) as table,
     ):
-        table.start("--url", launcher.socket_url, stopped_clock=True).online()
+        own = os.environ | dict.fromkeys(("XDG_STATE_HOME", "XDG_CONFIG_HOME"), str(table.folder))
+        table.start("--url", launcher.socket_url, stopped_clock=True, env=own).online()
         yield Home(table, launcher)
 
 

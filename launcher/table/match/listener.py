@@ -138,8 +138,9 @@ class Listener:
             table.flight.who = sheet.name(owed[0].player) if owed else None
             if owed and not owed[0].left and (owed[0].penalty.effect.until_cards or not table.account.owed()):
                 table.drumming.restart()
-        elif cause is Cause.OWED and not code:
-            table.drumming.restart()
+        elif cause is Cause.OWED and not (code or owed) and (made_up := table.account.last_of_the_button):
+            if made_up.hit is not None:  # that was the end of a debt
+                table.drumming.restart()
         self.is_last_forced_press = False
 
     def _owed_is(self, cards: int) -> None:

@@ -32,7 +32,8 @@ def migrate(data: Json) -> tuple[Match, LauncherNotes]:
         data = from_format_2(data)
     if data["format"] != LAST_FORMAT:
         raise ValueError("no such format")
-    return _Migration(data).match(), _Migration(data).notes()
+    migration = _Migration(data)
+    return migration.match(), migration.notes()
 
 
 class _Migration:
@@ -55,9 +56,7 @@ class _Migration:
         steps, undone = [], 0
         for place, (step, match) in enumerate(self._steps):
             label, at = exactly(step["label"], str), exactly(step["serial"], int)
-            if not (
-                place and label.startswith("Odds: ") and not label.count(" is now ")
-            ):  # a setting is no step
+            if not (place and match and label == f"Odds: {match.get('odds')}"):  # a setting is no step
                 steps.append(Step(at, label, self._sheet(match, at)))
                 undone += place >= first_undone
         return Match(steps, undone, self._sheet(data["match"], serial), self._happened(), serial)

@@ -228,11 +228,6 @@ class MatchFile:
                     db.execute("DELETE FROM steps WHERE serial < ?", (oldest,))
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def copy(self) -> bytes:
-        """All that has been written, as a whole `match.db`. Call it in the thread that writes."""
-        with self._transaction() as db:
-            return db.serialize()
-
     def close(self) -> None:
         if self._db:
             self._db.close()

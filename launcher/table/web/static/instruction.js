@@ -25,7 +25,7 @@ export function instruction() {
   if (nobodys) return nobodysCards(nobodys, match);
   if (launcher.owed && !match?.throws.length) return buttonOwes(launcher);
   if (!match) return calm("Game night!", ["You hold the cards. This page keeps score. ", AIM]);
-  if (match.winner !== null) return calm(`${nameOf(match.winner)} wins!`, "What a game.");
+  if (match.winner !== null) return calm(`${nameOf(match.winner)} wins!`, "");
   if (match.armed) return pressForCards(match.throws[0], match.stage, launcher);
   if (match.throws.length) return cardsDue(match.throws[0]);
   if (match.stage === "deal") return withCheck(holdForCards(match.holds[0]));
