@@ -7,9 +7,11 @@ import json
 import re
 from pathlib import Path
 
+from launcher.commands.scope.picture import Scope
 from launcher.config import Config
 from launcher.config.schema import walk
 from launcher.daemon.core.counting.feeder import TRANSITIONS
+from launcher.testing import Rig
 
 ROOT = Path(__file__).parents[1]
 MADE = re.compile(r"(?<=<!-- made by scripts/docs.py -->\n).*(?=<!-- end -->)", re.DOTALL)
@@ -29,7 +31,17 @@ def launch_diagram():
     yield "```"
 
 
-MAKERS = {"config.md": config_keys, "counting.md": launch_diagram}
+def scope_picture():
+    rig = Rig(seed=1)
+    events, scope = rig.client.events(timeout=0, pins=True), Scope(rig.client.status(), seconds=2)
+    rig.client.deal(7)
+    rig.wait(0.2)
+    for event in events:
+        scope.take(event)
+    return ["```", *(line.rstrip() for line in scope.frame(rig.now, 80)), "```"]
+
+
+MAKERS = {"diagnosis.md": scope_picture, "config.md": config_keys, "counting.md": launch_diagram}
 
 
 def pages():
