@@ -118,7 +118,7 @@ class Listener:
         job: PendingThrow | None = None,
     ) -> None:
         table, no_sensor = self._table, not self._connection.has_sensor
-        sheet, owed = table.sheet, table.account.owed()
+        sheet, owed, made_up = table.sheet, table.account.owed(), table.account.last_of_the_button
         round = job.round if job else None
         if cause is Cause.HOLD:  # during the count, somebody may already be dealing the next round
             round = RoundId(sheet.id, len(sheet.rounds) + sheet.counting)
@@ -138,9 +138,8 @@ class Listener:
             table.flight.who = sheet.name(owed[0].player) if owed else None
             if owed and not owed[0].left and (owed[0].penalty.effect.until_cards or not table.account.owed()):
                 table.drumming.restart()
-        elif cause is Cause.OWED and not (code or owed) and (made_up := table.account.last_of_the_button):
-            if made_up.hit is not None:  # that was the end of a debt
-                table.drumming.restart()
+        elif cause is Cause.OWED and not (code or owed) and made_up and made_up.hit is not None:
+            table.drumming.restart()  # that was the end of a debt
         self.is_last_forced_press = False
 
     def _owed_is(self, cards: int) -> None:
