@@ -83,16 +83,18 @@ async def tap_away(table):
         aiohttp.ClientSession(origin, headers={"Origin": origin}) as phone,
         phone.ws_connect("/live") as live,
     ):
-        await live.receive()
+        made = (await live.receive_json())["made"]
         state = await (await phone.get("/state")).json()
         loop_time = asyncio.get_running_loop().time
         ahead, cpu, before = state["clock"] - loop_time(), cpu_seconds(pid), written(pid)
         for number in range(TAPS):
             stamp = {"phone": "one", "seen": state["serial"] + number, "at": loop_time() + ahead}
-            async with phone.post("/tap/type_points", json=points(number) | {"stamp": stamp}) as reply:
+            async with phone.post(
+                "/tap/type_points", json=points(number) | {"stamp": stamp}, headers={"State-Made": str(made)}
+            ) as reply:
                 assert reply.ok, await reply.text()
                 await reply.read()
-            await live.receive()
+            made = (await live.receive_json())["made"]
         return (cpu_seconds(pid) - cpu) / TAPS, (written(pid) - before) / TAPS
 
 

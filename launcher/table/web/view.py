@@ -30,14 +30,12 @@ class View:
         self._past = LatestMatches(table.past)
         self._sheet = Scoresheet()
         self._of_sheet: Json = {"rounds": []}
-        self._rounds_since = table.match.serial
 
     def __call__(self) -> Json:
         table, sheet = self._table, self._table.sheet
-        said = self._said(sheet)
         return {
             "serial": table.match.serial,
-            "match": said | _cards(table) if sheet.players else None,
+            "match": self._said(sheet) | _cards(table) if sheet.players else None,
             "nobodys": _nobodys(table.account),
             "undo": _step(table.match.to_undo),
             "redo": _step(table.match.to_redo),
@@ -55,23 +53,12 @@ class View:
             "max_name": MAX_NAME,
         }
 
-    def less_what_is_known(self, state: Json, seen: int) -> Json:
-        """The scored rounds are most of a long match. A phone that has seen that serial may have them already."""
-        if (
-            state["match"]
-            and state["match"]["rounds"] is self._of_sheet["rounds"]
-            and seen >= self._rounds_since
-        ):
-            return state | {"match": state["match"] | {"rounds": None}}
-        return state
-
     def _said(self, sheet: Scoresheet) -> Json:
         old, rounds = self._sheet, self._of_sheet["rounds"]
         if sheet is old:
             return self._of_sheet
         if sheet.rounds != old.rounds or len(sheet.players) != len(old.players):
             kept = zip(old.rounds, rounds, strict=True) if len(sheet.players) == len(old.players) else ()
-            self._rounds_since = self._table.match.serial
             shown = {id(count): built for count, built in kept}
             rounds = [shown.get(id(count)) or _count(sheet, count, {}) for count in sheet.rounds]
         self._sheet, self._of_sheet = sheet, _sheet(sheet) | {"rounds": rounds}
