@@ -15,11 +15,12 @@ window.finger = {
     throw new Error(`No ${what} in: ${document.body.innerText}`);
   },
 
-  // A button, by its words or by the player on it. An open sheet covers the rest.
+  // A button, by its words, by one line of them, or by the player on it. An open sheet covers the rest.
   button(name, kind = "button:enabled:not([aria-disabled])") {
     const buttons = () => [...(document.querySelector("dialog[open]") ?? document).querySelectorAll(kind)];
     const fits = (node) => [node.getAttribute("aria-label") ?? node.textContent, node.dataset.player].includes(name);
-    return this.until(() => buttons().find(fits), `button "${name}"`);
+    const hasTheLine = (node) => !node.matches("[aria-label]") && [...node.children].some((line) => line.textContent === name);
+    return this.until(() => buttons().find(fits) ?? buttons().find(hasTheLine), `button "${name}"`);
   },
 
   // On a stopped clock: let time pass until the button works, and aim. Gives the seconds that passed too.

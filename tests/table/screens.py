@@ -6,6 +6,7 @@
 import sys
 import tempfile
 from contextlib import closing
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -38,24 +39,44 @@ CLICK = """async (name) => {
 }"""
 
 
+def click(phone, *buttons):
+    """With no finger, which is quicker."""
+    for name in buttons:
+        phone.page.evaluate(CLICK, name)
+
+
+def sheet(phone, name, *buttons):
+    click(phone, *buttons)
+    yield name
+    while phone.page.locator("[data-control=close]").count():
+        click(phone, phone.page.inner_text("[data-control=close]"))
+
+
 def walk(home, phone, players):
-    """Yields the name of each screen while it is on show. It clicks with no finger, which is quicker."""
-    table, page, names = home.table, phone.page, NAMES[:players]
+    """Yields the name of each screen while it is on show."""
+    yield from match_screens(home, phone, players)
+    yield from menu_screens(phone)
 
-    def go(*buttons):
-        for name in buttons:
-            page.evaluate(CLICK, name)
 
-    def sheet(name, *buttons):
-        go(*buttons)
-        yield name
-        while page.locator("[data-control=close]").count():
-            go(page.inner_text("[data-control=close]"))
+def menu_screens(phone):
+    """Those that are much the same in any match."""
+    doors = {
+        "Menu": ("How to play", "The odds", "Invite a phone", "The simulator"),
+        "Launcher": ("Volume", "The button", "Speed", "Lamps", "Our sounds", "Report", "Switch off"),
+    }
+    for first, names in doors.items():
+        yield from sheet(phone, first.lower(), first)
+        for name in names:
+            yield from sheet(phone, name.lower().replace(" ", "-"), first, name)
 
+
+def match_screens(home, phone, players):
+    table, names = home.table, NAMES[:players]
+    go = partial(click, phone)
     table.begin(names, "1999" if players == 10 else "2020", dealt=False)
     phone.shows("deals")
     yield "shuffle"
-    yield from sheet("dealer", "Dealer")
+    yield from sheet(phone, "dealer", "Dealer")
     go("Deal")
     phone.shows("Ann, press for 7")
     yield "deal"
@@ -73,13 +94,13 @@ def walk(home, phone, players):
     home.press(0, 6)
     phone.shows("6 for", "#flight")
     yield "owed"
-    yield from sheet("penalties", "Ann")
-    yield from sheet("custom", "Ann", "Custom: Ann")
+    yield from sheet(phone, "penalties", "Ann")
+    yield from sheet(phone, "custom", "Ann", "Custom: Ann")
     home.launcher.load(2)
     home.press(5)
     phone.shows("Out of cards")
     yield "empty"
-    yield from sheet("hopper", "Reloaded")
+    yield from sheet(phone, "hopper", "Reloaded")
     go("Reloaded", "Skip the count")
     phone.shows("is due 3")
     yield "due"
@@ -96,24 +117,20 @@ def walk(home, phone, players):
     yield "who"
     go("Ann")
     yield "hands"
-    yield from sheet("last-card", "Last card hits")
-    yield from sheet("keypad", "Ben", "7", "Skip", "Discard All")
+    yield from sheet(phone, "last-card", "Last card hits")
+    yield from sheet(phone, "keypad", "Ben", "7", "Skip", "Discard All")
     yield "counting"
     go("Ben", "Done: 57 points")
     if players > 2:
-        yield from sheet("uncounted", "Give Ann 57 points")
+        yield from sheet(phone, "uncounted", "Give Ann 57 points")
     table.tap("score")
     phone.shows("deals")
     yield "standings"
-    yield from sheet("scores", "Scores")
-    yield from sheet("correct", "Scores", "Correct round 1")
-    yield from sheet("menu", "Menu")
-    for name in ("Players", "How to play", "The odds", "Invite a phone", "The simulator", "New match"):
-        yield from sheet(name.lower().replace(" ", "-"), "Menu", name)
-    yield from sheet("launcher", "Launcher")
-    for name in ("Volume", "The button", "Speed", "Lamps", "Our sounds", "Report", "Switch off"):
-        yield from sheet(name.lower().replace(" ", "-"), "Launcher", name)
-    yield from sheet("player", "Menu", "Players", "Change Ben")
+    yield from sheet(phone, "scores", "Scores")
+    yield from sheet(phone, "correct", "Scores", "Correct round 1")
+    yield from sheet(phone, "new-match", "Menu", "New match")
+    yield from sheet(phone, "players", "Menu", "Players")
+    yield from sheet(phone, "player", "Menu", "Players", "Change Ben")
     if table.match()["winner"] is None:
         table.tap("dealt_by_hand")
         table.win_round(0, 300)

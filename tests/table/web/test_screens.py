@@ -1,13 +1,127 @@
 """Every screen fits every size, and meets WCAG 2.2 AA. In Chromium, against the real command."""
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.table.screens import walk
+from tests.table.screens import SIZES, match_screens, walk
 
 
-def test_every_screen_fits_a_phone(home, phone):
+def faults_at(one, name):
+    size = SIZES[name]
+    one.resize(size.width, size.height, size.text)
+    return one.faults(may_scroll=size.may_scroll, from_a_metre=size.from_a_metre)
+
+
+def test_every_screen_of_a_match_of_ten_fits_every_size(home, phone):
+    one, found, sizes = phone(home.table), {}, list(SIZES)
+    for screen in match_screens(home, one, 10):
+        found |= {(screen, size): faults_at(one, size) for size in sizes}
+        sizes.reverse()  # the next screen begins at this size
+    assert len(found) > 15 * len(SIZES)
+    assert {where: faults for where, faults in found.items() if faults} == {}
+
+
+def test_every_screen_meets_wcag_and_fits_under_zoom(home, phone):
+    one, found, sizes = phone(home.table), {}, ["phone", "zoomed"]
+    for screen in walk(home, one, 3):
+        found[screen] = one.breaches() + [fault for size in sizes for fault in faults_at(one, size)]
+        sizes.reverse()
+    assert len(found) > 35
+    assert {screen: faults for screen, faults in found.items() if faults} == {}
+
+
+def test_the_checks_can_fail(home, phone):
+    home.table.begin()
     one = phone(home.table)
-    assert {screen: found for screen in walk(home, one, 10) if (found := one.faults())} == {}
+    one.page.locator("#dock button").evaluate("(node) => node.style.cssText = 'color: gold; font-size: 9px'")
+    assert {fault.partition(":")[0] for fault in one.faults()} == {"faint", "small print"}
+    assert [breach.partition(":")[0] for breach in one.breaches()] == ["color-contrast"]
+
+
+FOUR = ["Ann", "Ben", "Cy", "Dee"]
+
+
+def px(locator):
+    return locator.evaluate("(node) => parseFloat(getComputedStyle(node).fontSize)")
+
+
+@pytest.mark.parametrize("size", ["zoomed", "large-text"])
+def test_at_200_percent_everything_can_be_read_and_reached(home, phone, size):
+    home.table.begin(FOUR)
+    one = phone(home.table, 390, 740)
+    usual = px(one.tile("Dee").locator(".tag")) / 390
+    assert faults_at(one, size) == []
+    assert px(one.tile("Dee").locator(".tag")) / SIZES[size].width > 1.7 * usual
+    one.tap(
+        "Dee", "Hit 2: Dee", "Already pressed", "Somebody went out!", "Ann", "Dee", "Wild", "Done: 50 points"
+    )
+    one.tap("Give Ann 50 points", "Give 50 anyway")
+    assert home.table.scores()["Ann"] == 50
+
+
+def test_a_phone_held_sideways_and_a_tablet_in_mid_table_use_their_room(home, phone):
+    home.table.begin(FOUR)
+    one = phone(home.table)
+    for size in ("sideways", "tablet", "upright-tablet"):
+        assert faults_at(one, size) == []
+        for name in FOUR:
+            expect(one.tile(name)).to_be_in_viewport(ratio=1)
+        players = one.page.locator("main .tiles").bounding_box()
+        assert players["x"] + players["width"] > 0.95 * SIZES[size].width
+        assert one.page.locator("#stage").bounding_box()["x"] < 0.05 * SIZES[size].width
+
+
+# What a screen reader is given to say: new words in a live region that no open sheet shuts off.
+LISTEN = """() => {
+    window.spoken = [];
+    new MutationObserver((changes) => {
+        const regions = changes.map(({ target }) => (target.closest ? target : target.parentElement)?.closest("[role=status], [aria-live]"));
+        const reachable = document.querySelector("dialog[open]") ?? document;
+        for (const region of new Set(regions)) if (region && reachable.contains(region)) spoken.push(region.textContent);
+    }).observe(document.body, { subtree: true, childList: true, characterData: true });
+}"""
+
+
+def test_a_screen_reader_hears_each_new_instruction(home, phone):
+    home.table.begin(FOUR)
+    one = phone(home.table)
+    one.page.evaluate(LISTEN)
+
+    def hears(words):
+        one.page.evaluate(
+            "(words) => finger.until(() => spoken.some((said) => said.includes(words)), words)", words
+        )
+        one.page.evaluate("spoken.length = 0")
+
+    home.table.tap("force", card="hit2", player=1)
+    hears("Ben, press 2 times")
+    home.press(3)
+    hears("3 for Ben")
+    one.tap("Menu")
+    home.press(0)
+    hears("Play on!")
+    one.tap("Close", "Cy", "Hit 4: Cy")
+    one.sheet_is_closed()
+    one.page.evaluate("spoken.length = 0")  # what the sheet began to say was cut off as it closed
+    hears("Cy, press 4 times")
+
+
+def test_a_keyboard_is_never_left_without_a_place(home, phone):
+    home.table.begin(FOUR)
+    one = phone(home.table)
+    for name, then in [("Menu", "#sheet-title"), ("Players", "#sheet-title"), ("Back", "#sheet-title"),
+                       ("Close", "[data-control=menu]"), ("Somebody went out!", "#main")]:  # fmt: skip
+        one.aim(name)
+        one.button(name).press("Enter")
+        expect(one.page.locator(then)).to_be_focused()
+
+
+def test_each_deck_shows_a_card_that_no_other_has(home, phone):
+    home.table.begin()
+    one = phone(home.table)
+    one.tap("Menu", "New match")
+    cards = one.page.locator("[data-control=edition] .card").all_text_contents()
+    assert sorted(cards) == ["Hit 1", "Hit 4", "None of these", "Trade Hands"]
 
 
 def test_cards_of_the_family_s_own_fit_under_three_players(home, phone):
@@ -15,7 +129,7 @@ def test_cards_of_the_family_s_own_fit_under_three_players(home, phone):
     one = phone(home.table)
     for whom, title in {"everyone": "All", "others": "Others", "one": "Custom"}.items():
         home.table.tap("force", card="custom", player=0, house={"presses": 1, "whom": whom})
-        one.shows(f"1{title}", "main")
+        one.shows(title, "main [data-control=house-card]")
         assert one.faults() == []
         expect(one.button("Custom: Ann")).to_be_in_viewport(ratio=1)
 

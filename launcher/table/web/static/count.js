@@ -3,7 +3,7 @@
 import { button } from "./controls.js";
 import { openLastCard } from "./debts.js";
 import { h } from "./dom.js";
-import { countOf, openHand } from "./hand.js";
+import { countOf, openHand, pointsLeftTyped } from "./hand.js";
 import { tap } from "./link.js";
 import { back, close, closeAll, open, page, set } from "./page.js";
 import { nameOf, screenOf, some, tag, tileFace, tileProps, tiles } from "./parts.js";
@@ -48,7 +48,8 @@ const hands = (match, tally, place) => tiles(inSeatOrder(match, tally).map((play
     return button("change-winner", tileFace(player, tag("★ went out", "gold")), () => open(otherWinner, { place }),
       "tile up", tileProps(player));
   }
-  const note = !place.round && tag(...PROGRESS[progress]);
+  const typed = pointsLeftTyped(place, player);
+  const note = typed ? tag(`${typed} typed`, "owes") : !place.round && tag(...PROGRESS[progress]);
   return button("hand", tileFace(player, note, points || undefined), () => openHand(place, player), "tile", tileProps(player));
 }));
 

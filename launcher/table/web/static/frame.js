@@ -44,9 +44,9 @@ function drawScreen(view, { body, dock, depth }, { match, launcher, warning }) {
   const key = `${view.name} ${screenOf(match)} ${depth}`;
   draw(part("main"), newcomerNotice(), warning && h("p.warn", { role: "alert" }, warning), h("div.screen", { key }, body));
   draw(part("dock"), dock);
-  draw(part("simulator"), launcher.simulated && button("sim-press", [h("b", "Press"), h("small", "simulated")],
+  draw(part("simulator"), launcher.simulated && button("sim-press", [h("b", "Press"), " ", h("small", "simulated")],
     () => tap("sim", { action: "press" }), "press",
-    { "aria-label": "Press", title: "Keep it down for a hold", onhold: () => tap("sim", { action: "hold" }) }));
+    { title: "Keep it down for a hold", onhold: () => tap("sim", { action: "hold" }) }));
   if (key !== shownScreen) [part("main").parentNode, window].forEach((scrolled) => scrolled.scrollTo(0, 0));
   shownScreen = key;
 }

@@ -3,7 +3,7 @@
 import { NUMBER, button, field, typedNumber } from "./controls.js";
 import { h } from "./dom.js";
 import { tap } from "./link.js";
-import { close, open, page, toast } from "./page.js";
+import { close, draftOf, open, page, toast } from "./page.js";
 import { avatar, cardFace, cardStyle, edition, nameOf, screenOf, some } from "./parts.js";
 
 const NOT_A_NUMBER = "Type whole points in digits, like 45.";
@@ -22,6 +22,9 @@ const send = ({ place, player }, name, fields, options) => tap(name, { player, r
 
 // The other phones learn that the hand is being counted, and wait for it.
 const begin = (sheet) => sheet.place.round || handOf(sheet).progress === "counting" || send(sheet, "begin_hand", {}, { quiet: true });
+
+// Points that were being typed on this phone when the count was broken off.
+export const pointsLeftTyped = (place, player) => draftOf(keypad, [place, player])?.text;
 
 export function openHand(place, player) {
   open(keypad, { place, player, before: handOf({ place, player }) }, [place, player]);

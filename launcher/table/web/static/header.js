@@ -7,7 +7,7 @@ import { tap } from "./link.js";
 import { menu } from "./menu.js";
 import { open, page } from "./page.js";
 
-const words = (verb, step) => [h("b", verb), step && h("small", step.label)];
+const words = (verb, step) => [h("b", verb), " ", step && h("small", step.label)];
 const props = (verb, step) => ({ aim: step?.step, disabled: !step, "aria-label": step ? `${verb}: ${step.label}` : verb });
 
 export function header() {

@@ -22,11 +22,14 @@ export function set(object, changes) {
 // `view.onleave(sheet)` hears that the person has backed out of it.
 // What was left typed in it is there again when it is next opened `about` the same thing.
 export function open(view, fields = {}, about = fields) {
-  const draft = `${view.name} ${JSON.stringify(about)}`;
+  const draft = draftName(view, about);
   page.sheets.push({ view, ...fields, ...page.drafts[draft], draft });
   delete page.drafts[draft];
   page.redraw();
 }
+
+const draftName = (view, about) => `${view.name} ${JSON.stringify(about)}`;
+export const draftOf = (view, about) => page.drafts[draftName(view, about)];
 
 // Takes the top sheet away before its job is done. `kept` lists its boxes, as `field` noted them.
 export function putAway() {

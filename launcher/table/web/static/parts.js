@@ -13,7 +13,7 @@ export const isNumber = (name) => !(name in LOOKS);
 const look = (name) => LOOKS[name] ?? [name, ["green", "red", "yellow", "blue"][name % 4]];
 export const cardStyle = (name) => `card ${look(name)[1]}`;
 export const cardFace = ({ name, title }, symbol = look(name)[0]) =>
-  [h("b", symbol), !isNumber(name) && h("small", title)];
+  (isNumber(name) ? h("b", symbol) : [h("b", { "data-sign": symbol, "aria-hidden": "true" }), h("small", title)]);
 
 export const edition = (wanted = page.state.match?.edition) =>
   page.state.editions.find(({ name }) => name === wanted) ?? page.state.editions[0];

@@ -1,7 +1,8 @@
 // Which screen shows under the instruction.
 //
 // A screen is a function of the match. It gives its `body`, and the big buttons for the `dock`. One that was
-// stepped into also gives its `depth`, and `back()` for one step out. It may have an instruction of its own, `says`.
+// stepped into also gives its `depth`, and `back()` for one step out. It may have an instruction of its own, `says`,
+// and in that a `scene` in place of the launcher's picture.
 
 import { betweenRounds, won } from "./between.js";
 import { count } from "./count.js";

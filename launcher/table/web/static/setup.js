@@ -82,9 +82,9 @@ function decks(form) {
   const decksWith = ({ name }) => editions.filter(({ faces }) => faces.some((face) => face.name === name)).length;
   const deck = ({ name, title = name, faces }) => {
     const own = faces.find((face) => decksWith(face) === 1);
-    const card = h("span", { id: `deck-${name}`, class: own ? cardStyle(own.name) : "card none" }, own ? cardFace(own) : h("small", "None of these"));
-    return button("edition", [card, title], () => set(form, { edition: name, touched: true }), "deck",
-      { "aria-label": title, "aria-describedby": `deck-${name}`, "aria-pressed": `${name === form.edition}` });
+    const card = h("span", { class: own ? cardStyle(own.name) : "card none" }, own ? cardFace(own) : h("small", "None of these"));
+    return button("edition", [card, " ", h("span", title)], () => set(form, { edition: name, touched: true }), "deck",
+      { "aria-pressed": `${name === form.edition}` });
   };
   const chosen = edition(form.edition);
   const special = chosen.faces.filter((face) => decksWith(face) < editions.length).map(({ title }) => title);

@@ -9,7 +9,7 @@ const ON_SHOW_MS = 20000;
 const RETELL_MS = 200; // for a screen reader to find the page again
 
 export function drawStage(now) {
-  const { mood, headline, detail, steps, buttons } = now;
+  const { mood, headline, detail, steps, scene, buttons } = now;
   const { launcher, flight, match } = page.state ?? {};
   const remaining = launcher?.remaining ?? null;
   const stage = part("stage");
@@ -18,7 +18,9 @@ export function drawStage(now) {
   // During a round the panel keeps its height, so that nothing below it moves under a finger.
   stage.classList.toggle("steady", Boolean(match) && match.stage !== "shuffle" && !match.counting);
   stage.style.setProperty("--level", Math.min(1, (remaining ?? 56) / 112));
-  if (flight) drawFlight(flight);
+  stage.classList.toggle("own-scene", Boolean(scene));
+  if (scene) draw(part("flight"), scene);
+  else if (flight) drawFlight(flight);
   stage.classList.toggle("pictured", Boolean(steps?.length));
   draw(part("prompt"), h("h2", { key: retold, class: headline.length > 26 && "long" }, headline),
     steps?.length ? cureSteps(steps) : h("p", detail));
