@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-ANN, BEN, CY = range(3)
+ANN, BEN = range(2)
 # Chrome and Safari skip the entries of a page that adds one in answer to Back, and so leave the site.
 COUNT_NEW_ENTRIES = """() => {
     const push = history.pushState.bind(history);
@@ -91,3 +91,13 @@ def test_points_being_typed_are_kept_when_another_phone_goes_back_to_the_game(ho
     box(one, "Points").to_have_value("45")
     one.tap("Done: 45 points")
     assert table.match()["tally"]["hands"][BEN]["points"] == 45
+
+
+def test_back_in_a_deal_returns_to_the_shuffle_and_remembers_the_hands(home, phone):
+    one = at_the_table(home, phone)
+    one.tap("Menu", "Deal again", "Deal")
+    one.shows("Ann, press for 7")
+    home.launcher.press()
+    one.shows("Ben, press for 7")
+    go_back(one)
+    one.shows("Cards have already flown for Ann")

@@ -29,15 +29,12 @@ const dealer = (_, { match }) => match?.stage === "shuffle" && {
 };
 
 export const won = (match) => ({
-  body: [
-    h("section.winner",
-      h("div.confetti", { "aria-hidden": "true" },
-        Array.from({ length: 24 }, (_, n) => h("i", { style: `--n: ${n}; --late: ${(n * 7) % 11}; ${colourOf(n)}` }))),
-      h("div.crowned", h("div.crown"), avatar(match.winner)),
-      h("div", h("h3", nameOf(match.winner)),
-        h("p", `${match.scores[match.winner]} points in ${some(match.winning_round, "round")}`))),
-    caption(match),
-    standings(match),
-  ],
+  says: {
+    detail: `${match.scores[match.winner]} points in ${some(match.winning_round, "round")}. What a game.`,
+    scene: h("div.winner", { "aria-hidden": "true" },
+      h("div.confetti", Array.from({ length: 24 }, (_, n) => h("i", { style: `--n: ${n}; --late: ${(n * 7) % 11}; ${colourOf(n)}` }))),
+      h("div.crowned", h("div.crown"), avatar(match.winner))),
+  },
+  body: [caption(match), standings(match)],
   dock: button("play-again", "Play again", openNewMatch, "go"),
 });

@@ -49,13 +49,20 @@ const hands = (match, tally, place) => tiles(inSeatOrder(match, tally).map((play
       "tile up", tileProps(player));
   }
   const typed = pointsLeftTyped(place, player);
-  const note = typed ? tag(`${typed} typed`, "owes") : !place.round && tag(...PROGRESS[progress]);
+  const note = typed ? tag(`${typed} typed`, "owes")
+    : place.round ? !points && tag(...PROGRESS.uncounted) : tag(...PROGRESS[progress]);
   return button("hand", tileFace(player, note, points || undefined), () => openHand(place, player), "tile", tileProps(player));
 }));
 
+// Whoever did not go out after all has a hand that nobody has counted, and a scored round would not wait for it.
 function otherWinner(sheet, { match }) {
-  const tally = countOf(sheet.place, match);
-  return tally && { title: "Who went out?", body: whoWentOut(match, tally, sheet.place.round, () => close(sheet)) };
+  const { place } = sheet, tally = countOf(place, match);
+  const chosen = () => {
+    close(sheet);
+    const now = countOf(place, page.state.match), old = tally.winner;
+    if (place.round && now && now.winner !== old && !now.hands[old].points) openHand(place, old);
+  };
+  return tally && { title: "Who went out?", body: whoWentOut(match, tally, place.round, chosen) };
 }
 
 function give({ tally, owed, throws }, place, asking) {
@@ -70,12 +77,14 @@ function give({ tally, owed, throws }, place, asking) {
 const giveLabel = ({ winner, points }) => `Give ${nameOf(winner)} ${some(points, "point")}`;
 const scoreRound = async ({ points, winner }) => (await tap("score", { points, winner })) && closeAll();
 
+const noCardsFor = (names) => h("p.warn", `No cards are counted for ${names.join(", ")}.`);
+
 function uncounted({ place }, { match }) {
   const tally = countOf(place, match);
   const names = tally && tally.winner !== null ? handsThatAre(tally, "uncounted") : [];
   return names.length > 0 && {
     title: "Not everyone is counted",
-    body: h("p.warn", `No cards are counted for ${names.join(", ")}.`),
+    body: noCardsFor(names),
     foot: [button("count-on", "Count them", back, "go"),
       button("give-anyway", `Give ${tally.points} anyway`, () => scoreRound(tally))],
   };
@@ -84,8 +93,10 @@ function uncounted({ place }, { match }) {
 export function correction({ match: id, round }, { match }) {
   const place = { match: id, round };
   const tally = countOf(place, match);
+  const empty = tally ? tally.playing.filter((player) => player !== tally.winner && !tally.hands[player].points) : [];
   return tally && {
     title: `Round ${round}: ${nameOf(tally.winner)} +${tally.points}`,
-    body: [h("p", "Tap a hand to correct it, or the winner to choose another."), hands(match, tally, place)],
+    body: [h("p", "Tap a hand to correct it, or the winner to choose another."), hands(match, tally, place),
+      empty.length > 0 && noCardsFor(empty.map(nameOf))],
   };
 }

@@ -4,16 +4,19 @@ import { button } from "./controls.js";
 import { openPenalties, penaltyCards } from "./debts.js";
 import { h } from "./dom.js";
 import { tap } from "./link.js";
+import { page } from "./page.js";
 import { penalty, tag, tileFace, tileProps, tiles } from "./parts.js";
+import { room } from "./room.js";
 import { caption } from "./scores.js";
 import { waysToPassOn } from "./stack.js";
 
-// How many players fit with their cards under them. With more, a tap on the player shows the cards.
-const roomForCards = () => (innerHeight >= 630 ? 3 : 2);
-
 export function dealing(match) {
   const toCome = [...match.throws, ...match.holds];
+  const { undo } = page.state;
   return {
+    // Back takes back the tap on Deal. The hands that have flown are remembered.
+    depth: undo?.label === "The deal" ? 1 : 0,
+    back: () => tap("undo_step", { step: undo.step }),
     body: [caption(match), tiles(match.seating.map((player) => {
       const waiting = toCome.some((due) => due.player === player);
       return h("div.tile", { ...tileProps(player), class: toCome[0]?.player === player && "up" },
@@ -28,7 +31,7 @@ export function dealing(match) {
 }
 
 export function playing(match) {
-  const roomy = match.seating.length <= roomForCards();
+  const roomy = match.seating.length <= room.seatsWithCards;
   const seat = (player) => {
     const up = (match.throws[0] ?? match.owed[0])?.player === player && "up";
     const face = tileFace(player, note(match, player), match.scores[player]);
