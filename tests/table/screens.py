@@ -176,7 +176,7 @@ def save_pictures(folder, players, sizes):
                 phone.resize(size.width, size.height, size.text)
                 phone.page.locator("[aria-disabled]").first.wait_for(state="detached")
                 phone.page.screenshot(
-                    path=folder / f"{name}-{players}-{number:02}-{screen}.png", full_page=True
+                    path=folder / f"{name}-{players}-{number:02}-{screen}.png", full_page=size.text == 16
                 )
                 for fault in phone.faults(may_scroll=size.may_scroll, from_a_metre=size.from_a_metre):
                     print(f"{name}, {screen}: {fault}")
