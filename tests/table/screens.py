@@ -61,18 +61,29 @@ def walk(home, phone, players):
 def menu_screens(phone):
     """Those that are much the same in any match."""
     doors = {
-        "Menu": ("How to play", "The odds", "Invite a phone", "The simulator"),
-        "Launcher": ("Volume", "The button", "Speed", "Lamps", "Our sounds", "Report", "Switch off"),
+        "Menu": ("Past matches", "How to play", "The odds", "Invite a phone", "The simulator"),
+        "Launcher": ("Volume", "The button", "Speed", "Lamps", "Our sounds", "Wi-Fi", "Report", "Switch off"),
     }
     for first, names in doors.items():
         yield from sheet(phone, first.lower(), first)
         for name in names:
             yield from sheet(phone, name.lower().replace(" ", "-"), first, name)
+    yield from sheet(phone, "one-sound", "Launcher", "Our sounds", "Your press was heard")
 
 
 def match_screens(home, phone, players):
     table, names = home.table, NAMES[:players]
     go = partial(click, phone)
+    table.begin(names, "mega")
+    table.tap("force", card="hit2", player=1)
+    phone.shows("pass it on")
+    yield "stack"
+    go("Cancel")
+    home.press(5)
+    while (undo := table.online()["undo"])["label"] != "New match":
+        table.tap("undo_step", step=undo["step"])
+    phone.shows("nobody's")
+    yield "nobodys"
     table.begin(names, "1999" if players == 10 else "2020", dealt=False)
     phone.shows("deals")
     yield "shuffle"

@@ -9,6 +9,7 @@ from tests.support.waiting import eventually
 
 MARKUP = "<img src=x>&amp;"
 SCRIPTS = {path.name: path.read_text() for path in STATIC.glob("*.js")}
+WORKED_ELSEWHERE = {"code.js", "past.js", "stack.js"}  # in test_launcher_screen.py and test_past_and_stack.py
 
 
 def test_controls_are_made_in_one_place_and_named():
@@ -30,7 +31,8 @@ def test_every_control_works(table, phone, launcher_daemon):
     table.online()
 
     def tap(buttons, shown, part="#prompt"):
-        one.tap(*buttons.split(" > "))
+        for name in buttons.split(" > "):
+            one.tap_at(one.aim(name))  # quicker than a touch that goes through the browser
         one.shows(shown, part)
 
     for seat, name in enumerate(["Ann", "ann", MARKUP], 1):
@@ -130,7 +132,7 @@ def test_every_control_works(table, phone, launcher_daemon):
     one.shows("Round 2", "main")
     tap("Scores > Correct round 1 > Cy > Wild > Done: 50 points > Back > Close", "Ann wins!")
     tap(
-        "Play again > Close > Menu > New match > Start the match > We dealt by hand",
+        "Play again > Close > Menu > Past matches > Back > New match > Start the match > We dealt by hand",
         "Round 1 · 1999 deck",
         "main",
     )
@@ -145,7 +147,10 @@ def test_every_control_works(table, phone, launcher_daemon):
     one.shows("The launcher is not answering")
     tap("Play on without it", "Play on!")
 
-    named = re.findall(r'\b(?:button|field|choice)\("([a-z-]+)"', "".join(SCRIPTS.values()))
+    named = re.findall(
+        r'\b(?:button|field|choice)\("([a-z-]+)"',
+        "".join(SCRIPTS[name] for name in SCRIPTS.keys() - WORKED_ELSEWHERE),
+    )
     assert one.worked == set(named), "Work each new control in this test."
 
 

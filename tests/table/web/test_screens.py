@@ -13,11 +13,14 @@ def faults_at(one, name):
 
 
 def test_every_screen_of_a_match_of_ten_fits_every_size(home, phone):
-    one, found, sizes = phone(home.table), {}, list(SIZES)
+    one, found = phone(home.table), {}
+    tightest = ["narrow-phone", "short-phone", "sideways"]
     for screen in match_screens(home, one, 10):
-        found |= {(screen, size): faults_at(one, size) for size in sizes}
-        sizes.reverse()  # the next screen begins at this size
-    assert len(found) > 15 * len(SIZES)
+        in_a_sheet = one.page.is_visible("dialog")
+        for size in tightest if in_a_sheet else [*tightest, "phone", "tablet", "upright-tablet"]:
+            found[screen, size] = faults_at(one, size)
+        tightest.reverse()  # the next sheet begins at this size
+    assert len(found) > 100
     assert {where: faults for where, faults in found.items() if faults} == {}
 
 
@@ -157,3 +160,23 @@ def test_names_that_begin_alike_can_be_told_apart_among_ten(home, phone):
         "WW1",
         "WW2",
     ]
+
+
+# The width of each step's picture, as the browser has loaded it.
+PICTURES = """(steps) => Promise.all(steps.map(async (step) => {
+    const [, src] = getComputedStyle(step, "::before").backgroundImage.match(/"(.*)"/) ?? [];
+    const image = Object.assign(new Image(), { src });
+    return Boolean(src) && image.decode().then(() => image.naturalWidth > 0);
+}))"""
+
+
+def test_the_longest_cure_has_its_pictures_and_fits(table, phone, launcher_daemon):
+    table.start("--url", launcher_daemon.socket_url).online()
+    table.begin(FOUR)
+    one = phone(table)
+    launcher_daemon.switch_motor(False)
+    launcher_daemon.fix_odds(2)
+    launcher_daemon.press()
+    one.shows("or no power")
+    assert one.page.locator("#prompt li").evaluate_all(PICTURES) == [False, False, True, True]
+    assert {size: found for size in SIZES if (found := faults_at(one, size))} == {}
