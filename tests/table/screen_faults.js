@@ -34,8 +34,8 @@ window.screenFaults = ({ mayScroll = false, fromAMetre = false } = {}) => {
 
   if (root.scrollHeight > root.clientHeight) faults.push("the whole page scrolls");
   check(sheet ? "h3, .foot button, .keys" : "#prompt, #answers button, #dock button", "out of view", (node) => !inView(node));
-  // The list may give way to the ways to pass on a stack, and on a phone to a cure's pictures.
-  if (!top.querySelector(fromAMetre ? ".pass-on" : ".pass-on, #prompt .steps")) check("main .tile", "needs scrolling", (node) => !inView(node));
+  // A phone's list may give way to a cure's pictures.
+  if (fromAMetre || !top.querySelector("#prompt .steps")) check("main .tile", "needs scrolling", (node) => !inView(node));
   // A tablet's px is about 0.19 mm. At 33 px, capitals are 4.5 mm high, which is 15 minutes of arc at a metre.
   if (fromAMetre) check("#prompt h2, main .name strong, main .score", "too small from a metre", (node) => size(node) < 33);
   return faults;

@@ -76,7 +76,7 @@ def match_screens(home, phone, players):
     go = partial(click, phone)
     table.begin(names, "mega")
     table.tap("force", card="hit2", player=1)
-    phone.shows("pass it on")
+    phone.shows("Ben, press 2 times")
     yield "stack"
     go("Cancel")
     home.press(5)
