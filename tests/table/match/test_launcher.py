@@ -124,6 +124,20 @@ def test_a_hold_on_the_page_deals_a_hand_and_the_page_follows_the_round(table, p
     one.shows("Hopper: 98 cards", "#answers")
 
 
+def test_the_page_tells_of_the_cards_that_flew_as_the_real_daemon_was_killed(table, phone, site):
+    site.start()
+    table.start("--url", site.url).online()
+    table.begin(dealt=False)
+    one = phone(table)
+    table.tap("deal")
+    table.armed(4)
+    table.tap("sim", action="press")
+    table.when(lambda state: state["flight"]["cards"])
+    site.stop(signal.SIGKILL)
+    site.start()
+    one.shows("Count them")
+
+
 def test_a_table_that_is_stopped_gives_the_button_back_at_once(table, site):
     site.start()
     table.start("--url", site.url).online()
