@@ -52,6 +52,7 @@ class PageFiles:
             f'<script type="module" src="{script_path}"></script><link rel="stylesheet" href="{style_path}">'
         )
         page = CompressedFile(SCRIPT.sub(tags, STYLESHEET.sub("", html)), "text/html", "no-cache, private")
+        self.script_path = script_path
         self.routes = [
             web.get("/", page.get),
             web.get(script_path, script.get),

@@ -35,6 +35,7 @@ class WebApp:
     def __init__(self, table: Table, access: Access, screen: LauncherScreen, joining: Joining) -> None:
         self.table, self.access, self.screen = table, access, screen
         self.taps, self.view = TapDispatcher(table), View(table)
+        self.files = PageFiles()
         self.live = Live(table, self._state)
         self.app = web.Application(middlewares=[access.check], client_max_size=MAX_TAP_BYTES)
         self.app.on_response_prepare.append(access.add_headers)
@@ -42,7 +43,7 @@ class WebApp:
         self.app.add_subapp("/launcher", screen.app)
         self.app.add_routes(
             [
-                *PageFiles().routes,
+                *self.files.routes,
                 *self.live.routes,
                 *PastPages(table).routes,
                 *CodeRoutes(access).routes,
@@ -58,6 +59,7 @@ class WebApp:
             "shared": bool(self.access.code),
             "newcomer": self.access.code.newcomer if self.access.code else "",
             "launcher_screen": self.screen.view(),
+            "script": self.files.script_path,
             "streak": asdict(self.taps.streak),
         }
 

@@ -94,8 +94,8 @@ def test_a_phone_that_stops_reading_holds_nobody_up_and_then_catches_up():
 
 
 def test_the_answer_to_a_tap_shows_it_while_the_socket_says_nothing(home, phone):
-    home.table.begin()
     one = phone(home.table)
+    home.table.begin()  # which only the socket can tell it
     tap_unheard = """async () => {
       const [{ tap }, { page }] = await Promise.all(["link.js", "page.js"].map(pageModule));
       await finger.catchUp();

@@ -6,6 +6,7 @@ import subprocess
 from urllib.request import Request, urlopen
 
 import pytest
+from playwright.sync_api import expect
 
 from launcher.table.web.bundle import BundleError, join_modules, join_stylesheets
 
@@ -68,3 +69,13 @@ def test_a_later_visit_asks_only_whether_the_page_has_changed(home):
         assert "immutable" in reply.headers["Cache-Control"]
         for name in ("Content-Security-Policy", "X-Content-Type-Options", "Cross-Origin-Resource-Policy"):
             assert reply.headers[name] == page.headers[name] is not None
+
+
+def test_a_page_that_was_open_during_an_upgrade_loads_the_new_script(table, phone):
+    one = phone(table.start("--sim"))
+    table.kill()
+    upgrade = "import launcher.table.web.bundle as b; old = b.join_modules; "
+    table.start(
+        "--sim", before=upgrade + "b.join_modules = lambda *a: old(*a) + 'document.title = `Upgraded`;'; "
+    )
+    expect(one.page).to_have_title("Upgraded")

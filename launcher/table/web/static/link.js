@@ -27,6 +27,8 @@ export function connect() {
     Object.assign(page, { connected: true, locked: false });
     const afresh = !told;
     told = stateIn(JSON.parse(message.data), told);
+    // After an upgrade, this script may not understand the table.
+    if (!import.meta.url.endsWith(told.script)) return location.reload();
     take(told, afresh);
   };
 }
@@ -65,6 +67,15 @@ async function lost() {
   // A refused WebSocket does not say why.
   set(page, { locked: (await fetch("/state").catch(() => null))?.status === 401 });
 }
+
+// Opening the socket takes two round trips. index.html asks for the state beside the script, to be shown meanwhile.
+async function takeFirstState() {
+  const state = await fetch("/state").then((reply) => reply.ok && reply.json()).catch(() => null);
+  if (!state || page.state || socket.readyState > WebSocket.OPEN) return;
+  page.connected = true; // taps do not need the socket
+  take(state, true);
+}
+takeFirstState();
 
 // A phone that slept holds a dead socket without knowing it.
 document.addEventListener("visibilitychange", () => document.hidden || connect());
