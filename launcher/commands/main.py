@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any, NamedTuple, NoReturn
 
 from launcher import __version__
+from launcher.commands.shared.progress import progress
 from launcher.commands.shared.terminal import columns, wrapped
 from launcher.common.collector import lasting_objects
 from launcher.common.errors import CurableError
@@ -76,7 +77,8 @@ def make_parser(chosen: str | None) -> Parser:
         summary = COMMANDS[name].summary
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if name == chosen:
-            module = _import(name)
+            with progress("Starting"):
+                module = _import(name)
             module.add_arguments(command)
             command.add_argument("--config", type=Path, metavar="FILE", help="the config file")
             command.set_defaults(run=module.run)
