@@ -25,6 +25,7 @@ from benchmarks import (
 )
 from benchmarks.contenders import OURS
 from benchmarks.rows import ms, print_row, trials, verdict
+from benchmarks.survey import survey
 from launcher.daemon.core.counting.beam import SHORTEST_GAP
 from tests.support.mosquitto import Mosquitto
 
@@ -156,7 +157,7 @@ def suspense(_broker, scale):
 
 
 TIMED = (latency, load, stop, dealing, idle, memory, sounds, slow)
-UNTIMED = (growth, plot, counts, suspense)  # a busy machine makes no difference to these
+UNTIMED = (growth, survey, plot, counts, suspense)  # a busy machine makes no difference to these
 PARTS = {part.__name__: part for part in (*wait_rows.PARTS, *TIMED, *UNTIMED)}
 GROUPS = {"waits": wait_rows.PARTS, "timed": TIMED, "untimed": UNTIMED}
 

@@ -19,7 +19,7 @@ window.shown = (test) => new Promise((done, fail) => {
   });
   watcher.observe(document, { childList: true, subtree: true, characterData: true });
 });
-window.loaded = shown((text) => text.includes("Player 1")).then((at) => at - performance.timeOrigin);
+window.loaded = shown((text) => /Player\\s*1/.test(text)).then((at) => at - performance.timeOrigin);
 """
 TAP = """async ([name, fields]) => {
   const at = Date.now();
