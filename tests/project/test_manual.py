@@ -1,5 +1,6 @@
 """The manual's programs print what it shows them printing. Most run in virtual time."""
 
+import io
 import re
 import runpy
 import shlex
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from launcher.client import AsyncLauncher, Launcher
+from launcher.commands.main import main
 from scripts import manual_drawings
 from tests.support.wire import Wire
 
@@ -103,6 +105,17 @@ def test_the_protocols_conversations(launcher_daemon):
             while re.match(r'event |{"type": ?"event"', reply := wire.line()):
                 pass
             assert re.fullmatch(re.escape(shown).replace(re.escape("..."), ".*"), reply)
+
+
+def test_the_turn_that_the_games_page_shows(monkeypatch, capsys):
+    page = (ROOT / "docs/game.md").read_text()
+    command, shown = re.search(
+        r"```console\n\$ launcher (play.*?)\n\.\.\.\n(.*?)```", page, re.DOTALL
+    ).groups()
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    monkeypatch.setenv("NO_COLOR", "1")
+    main(command.split())
+    assert shown.strip() in re.sub(" +\n", "\n", capsys.readouterr().out)
 
 
 def test_the_drawings_are_up_to_date():
