@@ -16,12 +16,12 @@ from playwright.sync_api import sync_playwright
 
 from launcher.testing import LiveDaemon, Mechanism
 from tests.support.browser import launch_chromium
-from tests.table.conftest import TIRELESS
 from tests.table.phone import Phone
 from tests.table.running_table import RunningTable
 
 FOLDER = Path(__file__).parents[1] / "docs/pictures"
 NAMES = ["Ann", "Ben", "Gran"]
+CONFIG = {"button": {"mode": "game", "suspense": 0.6}}
 WIDTH, HEIGHT = 360, 660
 RING = """([x, y]) => {
     const ring = document.documentElement.appendChild(document.createElement("div"));
@@ -129,7 +129,7 @@ def main():
     with (
         sync_playwright() as playwright,
         tempfile.TemporaryDirectory() as scratch,
-        LiveDaemon(TIRELESS, Mechanism(speed=8)) as launcher,
+        LiveDaemon(CONFIG, Mechanism(speed=8)) as launcher,
         closing(RunningTable(Path(scratch))) as table,
     ):
         table.start("--url", launcher.socket_url).online()
