@@ -72,7 +72,7 @@ function launcherScreen(_, { launcher, launcher_screen }) {
 
 function door({ id, title, note, action }) {
   const face = note ? [h("span", title), h("small", note(page.state) ?? "unknown")] : title;
-  return button(`open-${id}`, face, action, "", { "aria-label": title });
+  return button(`open-${id}`, face, action, "", { aim: title });
 }
 
 function problem({ title, steps, remedy }) {

@@ -38,7 +38,7 @@ function ourSounds(_, state) {
   keepListed(state);
   const rows = (spoken) => library.slots.filter((slot) => slot.spoken === spoken).map(({ name, label, sounds }) =>
     button("sound-slot", [h("span", label), h("small", sounds.length ? `${sounds.length} of ours` : "built in")],
-      () => open(oneSound, { name }), "wide", { "aria-label": label, key: name }));
+      () => open(oneSound, { name }), "wide", { aim: label, key: name }));
   return {
     title: "Our sounds",
     body: h("div.stack.slots", library ? [h("h4", "Sounds"), rows(false), h("h4", "What it says"), rows(true)] : h("p", "One moment…")),
