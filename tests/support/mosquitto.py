@@ -1,6 +1,5 @@
 """Real brokers on free loopback ports, and a bare client to look at them with."""
 
-import fcntl
 import getpass
 import json
 import os
@@ -13,6 +12,7 @@ from pathlib import Path
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
+from tests.support import npm
 from tests.support.waiting import eventually
 
 AEDES = Path(__file__).with_name("aedes")
@@ -76,18 +76,7 @@ class Aedes(Broker):
 
     @staticmethod
     def install():
-        with (AEDES / "package.json").open() as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)  # tests run side by side
-            if not (AEDES / "node_modules/.package-lock.json").exists():  # npm writes this last
-                install = [
-                    "npm",
-                    "install",
-                    "--no-audit",
-                    "--no-fund",
-                    "--no-package-lock",
-                    "--prefer-offline",
-                ]
-                subprocess.run(install, cwd=AEDES, check=True)
+        npm.install(AEDES)
 
     def _command(self):
         self.install()

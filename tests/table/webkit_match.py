@@ -60,6 +60,14 @@ class WebKit:
         self.run("return finger.shows(...arguments)", text, part)
         assert self.run("return screenFaults()") == []
 
+    def resize(self, width, height, room):
+        """The window's size, of which its toolbar takes some."""
+        self.ask("/window/rect", width=width, height=height)
+        self.run(
+            "return finger.until(() => document.documentElement.dataset.room === arguments[0], arguments[0])",
+            room,
+        )
+
 
 @pytest.fixture
 def webkit():
@@ -99,9 +107,14 @@ def test_a_match_in_webkit(table, launcher_daemon, webkit):
         webkit.shows(headline)
         launcher_daemon.press()
     webkit.shows("3 for Ben", "#flight")
+    webkit.resize(844, 390, "sideways tall")
     webkit.tap("Somebody went out!", "Ann", "Ben")
     webkit.type("Points", "45")
-    webkit.tap("Skip")
+    for text, part in [("45", "main"), ("Who went out?", "#prompt"), ("Play on!", "#prompt")]:
+        webkit.ask("/back")
+        webkit.shows(text, part)
+    webkit.resize(1024, 750, "sideways tall large")
+    webkit.tap("Somebody went out!", "Ann", "Ben", "Skip")
     webkit.shows("Done: 65 points", "dialog")
     webkit.tap(
         "Done: 65 points",

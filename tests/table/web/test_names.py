@@ -7,6 +7,7 @@ from launcher.table import names
 
 SCOTLAND = "\U0001f3f4\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
 ARABIC, ARABIC_TOO, HEBREW = "عبد الرحمن علي", "عبد الرحمن عمر", "סבתא רחל"
+PERSIAN = "\u200c".join(["نیک", "نگین"])  # with the mark that keeps its halves apart
 
 # Where the middle of each piece of text is drawn, from the left.
 PLACES = """(root, pieces) => pieces.map((piece) => {
@@ -72,7 +73,7 @@ def test_a_name_with_scotlands_flag_is_as_typed_and_one_of_23_letters_is_told_th
         (f"\u2069{HEBREW}\u2067", HEBREW),
         ("Ann\U000e0067\U000e007f", "Ann"),
         (f" {SCOTLAND}\u200b ", SCOTLAND),
-        ("علی\u200cرضا", "علی\u200cرضا"),
+        (PERSIAN, PERSIAN),
     ],
 )
 def test_a_name_loses_only_what_cannot_be_seen(typed, taken):

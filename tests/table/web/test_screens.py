@@ -78,9 +78,10 @@ def test_a_phone_held_sideways_and_a_tablet_in_mid_table_use_their_room(home, ph
 LISTEN = """() => {
     window.spoken = [];
     new MutationObserver((changes) => {
-        const regions = changes.map(({ target }) => (target.closest ? target : target.parentElement)?.closest("[role=status], [aria-live]"));
+        const elements = changes.map(({ target }) => (target.closest ? target : target.parentElement));
+        const regions = new Set(elements.map((node) => node?.closest("[role=status], [aria-live]") ?? null));
         const reachable = document.querySelector("dialog[open]") ?? document;
-        for (const region of new Set(regions)) if (region && reachable.contains(region)) spoken.push(region.textContent);
+        for (const region of regions) if (reachable.contains(region)) spoken.push(region.textContent);
     }).observe(document.body, { subtree: true, childList: true, characterData: true });
 }"""
 

@@ -13,7 +13,7 @@ export function people(sheet, { match }) {
   const swap = (seat, other) => () =>
     tap("reseat", { was: seating, seating: seating.map((player, n) => (n === seat ? seating[other] : n === other ? seating[seat] : player)) });
   const row = (player, seat) => h("li.row", { key: player }, avatar(player),
-    button("edit-player", [h("span", nameOf(player)), "✎"], () => open(person, { player }), "wide",
+    button("edit-player", [h("span", nameOf(player)), "✎"], () => open(person, { player }, [match.id, player]), "wide",
       { "aria-label": `Change ${nameOf(player)}` }),
     button("seat-up", "↑", swap(seat, seat - 1), "square", { disabled: !seat, "aria-label": `Move ${nameOf(player)} up` }),
     button("seat-down", "↓", swap(seat, seat + 1), "square",
