@@ -168,6 +168,3 @@ def test_the_gauge_of_a_real_launcher_is_set_from_the_page(table, phone, site):
     one.sheet_is_closed()
     assert site.status()["remaining"] == 60
     expect(one.button("Press")).to_have_count(0)
-
-
-FAULTS = "screenFaults()"

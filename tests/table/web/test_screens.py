@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.table.screens import SIZES, match_screens
+from tests.table.screens import SIZES, match_screens, walk
 
 
 def faults_at(one, name):
@@ -26,10 +26,10 @@ def test_every_screen_of_a_match_of_ten_fits_every_size(home, phone):
 
 def test_every_screen_meets_wcag_and_fits_under_zoom(home, phone):
     one, found, sizes = phone(home.table), {}, ["phone", "zoomed"]
-    for screen in match_screens(home, one, 3):
+    for screen in walk(home, one, 3):
         found[screen] = one.breaches() + [fault for size in sizes for fault in faults_at(one, size)]
         sizes.reverse()
-    assert len(found) > 25
+    assert len(found) > 40
     assert {screen: faults for screen, faults in found.items() if faults} == {}
 
 
