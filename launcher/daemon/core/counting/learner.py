@@ -91,7 +91,7 @@ class Learner:
         self._best_before_launch = self.best
         self._partial_readings: list[Reading] = []
         for model in self._models:
-            model.readings = ()
+            model.readings, model.misses_often = (), self.misses.often
 
     def learn(self, runs: list[Run], first: Change, second: Change) -> None:
         """Take the whole shadow or gap between two changes of the beam."""
@@ -171,7 +171,7 @@ class Learner:
 
     def weigh_launch(self) -> dict[Doubt, float]:
         """Learn what its shadows say of pairs. Return the chance that the count is wrong, for each reason."""
-        pair = self.best.weigh_pairs(misses_often=self.misses.often) + self._other_signs_of_pairs()
+        pair = self.best.weigh_pairs() + self._other_signs_of_pairs()
         for model in self._models:
             if model.trial == self.best.trial:  # the same cards
                 model.pair_rate, model.shadow_spread = self.best.pair_rate, self.best.shadow_spread

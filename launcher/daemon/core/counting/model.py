@@ -39,6 +39,7 @@ class Model:
     gap_spread: Spread
     roughness: Spread
     pair_rate: PairRate = field(default_factory=PairRate)
+    misses_often: bool = False  # which makes pairs likelier
     misfit: float = 0.0
     trial: int = 0  # launches that must yet agree, if it supposes a changed mechanism
     readings: tuple[Reading, ...] = ()  # of this launch's shadows and gaps
@@ -70,7 +71,8 @@ class Model:
 
     @property
     def pair_share(self) -> float:
-        return self.pair_rate.share * self._experience
+        rate = self.pair_rate.if_it_misses if self.misses_often else self.pair_rate
+        return rate.share * self._experience
 
     @property
     def _experience(self) -> float:
@@ -123,7 +125,7 @@ class Model:
         # Nothing has left, unless cards overlap.
         return reading._replace(pair=0.0, overlap=reading.overlap + reading.pair * (reading.pair > 0.2))
 
-    def weigh_pairs(self, *, misses_often: bool) -> float:
+    def weigh_pairs(self) -> float:
         """Learn from this launch's shadows together. Return the chance that one of them was a pair."""
         skipped = sum(each.pair for each in self.readings if each is SKIPPED)
         measured = [each for each in self.readings if each.blocked and each is not SKIPPED]
@@ -133,7 +135,7 @@ class Model:
         if len(shadows) >= ENOUGH_CARDS:  # what they all share is a change of speed, as when the cells fade
             shared = sorted(each.length for each in shadows)[len(shadows) // 2]
             shadows = [each._replace(length=each.length - shared) for each in shadows]
-        self.pair_rate, chance = self.pair_rate.after(shadows, misses_often=misses_often)
+        self.pair_rate, chance = self.pair_rate.after(shadows, misses_often=self.misses_often)
         if (
             self.shadow_spread.cards >= ENOUGH_CARDS / 2
         ):  # by now that spread is the better one: it allows for pairs

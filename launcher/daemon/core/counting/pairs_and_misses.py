@@ -15,9 +15,9 @@ SPREADS = tuple(0.016 * 1.25**n for n in range(14))
 PAIR_SHARES = {0.0: 0.8, 0.005: 0.03, 0.03: 0.13, 0.07: 0.04}
 FEEDS = [(spread, share) for spread in SPREADS for share in PAIR_SHARES]
 AT_FIRST = tuple(PAIR_SHARES[share] / len(SPREADS) for _, share in FEEDS)
-# A worn roller and tired cards cause both misses and pairs. So where one feed in five sticks, we give a feed that
-# often misses even odds. Its own shadows soon outweigh that.
-IF_IT_MISSES = tuple(4 if share else 1 for _, share in FEEDS)
+# A worn roller and tired cards cause both misses and pairs. So where one feed in five sticks, we suppose that three
+# in five do of those that often miss. A feed's own shadows outweigh that in time.
+IF_IT_MISSES = tuple(6 if share else 1 for _, share in FEEDS)
 CHANGE = 0.0005  # the chance, with each card, that the feed has become another of these
 TAILS = 100  # each of these feeds has one spread, so its lengths stray hardly further than a bell curve's
 STRAY = 0.002  # the likelihood of a short shadow at any spread, so that one of them does not widen it
@@ -47,6 +47,10 @@ class PairRate(Record):
         """The chance that the next card takes a second one along."""
         return sum(chance * share for chance, (_, share) in zip(self.chances, FEEDS, strict=True))
 
+    @cached_property
+    def if_it_misses(self) -> Self:
+        return self._from(list(map(mul, self.chances, IF_IT_MISSES)), 0)
+
     @property
     def spread(self) -> float:
         return sqrt(sum(chance * spread**2 for chance, (spread, _) in zip(self.chances, FEEDS, strict=True)))
@@ -66,7 +70,7 @@ class PairRate(Record):
                 any_way.append(prod([one + share * (two - one) for one, two in ways]) if share else singles)
                 no_pair.append(singles * (1 - share) ** len(ways))
         weights = list(map(mul, self.chances, any_way))
-        odds = list(map(mul, self.chances, IF_IT_MISSES)) if misses_often else self.chances
+        odds = (self.if_it_misses if misses_often else self).chances
         chance = 1 - sum(map(mul, odds, no_pair)) / (sum(map(mul, odds, any_way)) or 1.0)
         return self._from(weights, len(shadows)), chance
 

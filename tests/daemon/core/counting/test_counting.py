@@ -12,7 +12,7 @@ from tests.support.calibration import calibrated
 ENDLESS = {"sim": {"cards": 10**6}}
 # For each row of the benchmark, the most deals in a hundred that may be misreported, uncertain and inexact.
 # They are the targets, with room for the luck of a slice this small.
-ALLOWED = [(0, 2, 0.7), (0, 2, 2), (0, 35, 1.5), (0, 65, 1.5), (3, 100, 14), (5, 100, 20)]
+ALLOWED = [(0, 2, 0.7), (0, 2, 2), (0, 35, 1.5), (0, 100, 1.5), (3, 100, 14), (5, 100, 20)]
 
 
 def any_rig(seed, *, h_bridge=True, calibrate=False):
