@@ -11,12 +11,16 @@ from pathlib import Path
 
 import pytest
 
+from launcher import config
 from launcher.client import AsyncLauncher, Launcher
 from launcher.commands.main import main
+from launcher.testing import LiveDaemon
 from scripts import manual_drawings
+from tests.support.waiting import eventually
 from tests.support.wire import Wire
 
 ROOT = Path(__file__).parents[2]
+PAGES = sorted(ROOT.glob("docs/*.md"))
 PROGRAMS = {
     path.name: path
     for folder in ("first_game", "recipes")
@@ -25,7 +29,7 @@ PROGRAMS = {
 }
 TRANSCRIPTS = {
     command.split()[0]: (shlex.split(command), output)
-    for page in ROOT.glob("docs/*.md")
+    for page in PAGES
     for command, output in re.findall(
         r"```console\n\$ python ([^\n]*)\n(.*?)```", page.read_text(), re.DOTALL
     )
@@ -116,6 +120,33 @@ def test_the_turn_that_the_games_page_shows(monkeypatch, capsys):
     monkeypatch.setenv("NO_COLOR", "1")
     main(command.split())
     assert shown.strip() in re.sub(" +\n", "\n", capsys.readouterr().out)
+
+
+def test_the_mqtt_pages_first_request(broker):
+    command = shlex.split(
+        re.search(r"^mosquitto_pub .*", (ROOT / "docs/mqtt.md").read_text(), re.MULTILINE)[0]
+    )
+    with LiveDaemon({"mqtt": {"topic": config.Config().topic}}, broker=broker.address) as daemon:
+        subprocess.run([*command, "-h", "127.0.0.1", "-p", str(broker.port)], check=True)
+        eventually(lambda: daemon.cards_out == 3)
+
+
+def test_each_config_that_a_page_shows_is_valid(tmp_path):
+    blocks = [
+        text for page in PAGES for text in re.findall(r"```toml\n(.*?)```", page.read_text(), re.DOTALL)
+    ]
+    assert len(blocks) > 2
+    for text in blocks:
+        (tmp_path / "config.toml").write_text(text)
+        assert config.load(tmp_path / "config.toml") != config.Config()
+
+
+@pytest.mark.parametrize("page", ["phone.md", "parents.md", "wifi.md", "sounds.md"])
+def test_each_button_that_a_family_is_told_to_tap_is_on_the_page(page):
+    source = "".join(path.read_text() for path in ROOT.glob("launcher/table/web/static/**/*.js"))
+    taps = re.findall(r"(?:[Tt]ap|then)\s\*\*([^*\d]+)\*\*", (ROOT / "docs" / page).read_text())
+    assert taps
+    assert [label for label in taps if " ".join(label.split()) not in source] == []
 
 
 def test_the_drawings_are_up_to_date():
