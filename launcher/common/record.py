@@ -9,6 +9,7 @@ class that is kept by the thousand is better as a plain dataclass.
 from collections.abc import Callable
 from dataclasses import MISSING, Field, FrozenInstanceError, dataclass, field, fields
 from inspect import Parameter, Signature
+from operator import attrgetter
 from typing import Any, ClassVar, NoReturn, dataclass_transform
 
 
@@ -34,7 +35,7 @@ class Record:
     _names: ClassVar[set[str]]
     _required: ClassVar[set[str]]
     _factories: ClassVar[dict[str, Callable[[], object]]]
-    _compared: ClassVar[list[str]]
+    _compared: ClassVar["attrgetter[object]"]
     __signature__ = _Signature()
 
     def __init_subclass__(cls, *, kw_only: bool = False) -> None:
@@ -45,7 +46,7 @@ class Record:
         cls._factories = {
             spec.name: spec.default_factory for spec in specs if spec.default_factory is not MISSING
         }
-        cls._compared = [spec.name for spec in specs if spec.compare]
+        cls._compared = attrgetter("__class__", *(spec.name for spec in specs if spec.compare))
 
     def __init__(self, /, *values: object, **named: object) -> None:
         own = self.__dict__  # a field that is not here has its default, which is on the class
@@ -66,14 +67,11 @@ class Record:
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
             return NotImplemented
-        return self._values() == other._values()
+        return self._compared(self) == self._compared(other)
 
     def __hash__(self) -> int:
-        return hash(tuple(self._values()))
+        return hash(self._compared(self))
 
     def __repr__(self) -> str:
         shown = (f"{spec.name}={getattr(self, spec.name)!r}" for spec in fields(self) if spec.repr)
         return f"{type(self).__qualname__}({', '.join(shown)})"
-
-    def _values(self) -> list[object]:
-        return [getattr(self, name) for name in self._compared]

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from launcher.commands.report.archive import gather, may_replace
+from launcher.commands.shared.progress import progress
 from launcher.common.errors import UsageError
 from launcher.common.text import count
 
@@ -15,8 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if not may_replace(args.file):
         raise UsageError(f"{args.file} exists, and is not a report.", "Give a new name, such as report.zip.")
-    report = gather(args.config)
-    report.write(args.file)
+    with progress("Making the report"):
+        report = gather(args.config)
+        report.write(args.file)
     for note in report.missing:
         print(f"Left out: {report.secrets.hide(note)}")
     traces = sum(name.startswith("traces/") for name in report.members)

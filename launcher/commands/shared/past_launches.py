@@ -2,11 +2,12 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from launcher.commands.shared.state_folder import JOIN_THE_GROUP, find_state
 from launcher.common.errors import CurableError
+from launcher.common.record import Record
 from launcher.config import Config
 from launcher.config.paths import (
     socket_candidates,
@@ -23,8 +24,7 @@ from launcher.protocol.render import Fields
 SAME_MOMENT = 2.0  # the journal and the recorder each read the wall clock for themselves
 
 
-@dataclass(frozen=True)
-class PastLaunch:
+class PastLaunch(Record):
     """A launch in the journal, with its Unix time and any trace that was kept of it."""
 
     time: float
@@ -56,7 +56,7 @@ def last_launches(config: Config, *, simulated: bool | None = None) -> Trace | N
 def read_history(state: Path, limit: int) -> tuple[Memory, list[PastLaunch]]:
     path = state / journal_file.NAME
     try:
-        memory = journal_file.read_memory(path)
+        memory = journal_file.read_memory(path, with_ids=False)
         entries = (
             [PastLaunch(*row) for row in journal_file.read_history(path, limit)] if path.exists() else []
         )
@@ -84,7 +84,11 @@ def _point_to(fault: KeptFault, entries: list[PastLaunch]) -> None:
     if not (kept := Trace.open(fault.path).fault):
         return
     when, launch = kept
-    near = [(abs(entry.time - when), index) for index, entry in enumerate(entries) if entry.launch == launch]
-    distance, index = min(near, default=(SAME_MOMENT, 0))
-    if distance < SAME_MOMENT:
+    near = [
+        (distance, index)
+        for index, entry in enumerate(entries)
+        if (distance := abs(entry.time - when)) < SAME_MOMENT and entry.launch == launch
+    ]
+    if near:
+        _, index = min(near)
         entries[index] = replace(entries[index], trace=fault.path)

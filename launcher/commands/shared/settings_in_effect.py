@@ -51,7 +51,7 @@ def values_or_configured(config: Config) -> Values:
 def _preferences(config: Config, simulated: bool | None) -> Preferences:
     path = find_state(config, simulated=simulated) / journal_file.NAME
     try:
-        return Preferences(config.settings(), journal_file.read_memory(path).preferences)
+        return Preferences(config.settings(), journal_file.read_memory(path, with_ids=False).preferences)
     except TROUBLE as problem:
         raise CurableError(f"Can't read the saved values in {path}: {problem}. {JOIN_THE_GROUP}") from None
 

@@ -8,7 +8,6 @@ import re
 import signal
 import sys
 import threading
-import webbrowser
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -17,7 +16,9 @@ from typing import TYPE_CHECKING
 from launcher.client import Unreachable
 from launcher.commands.shared.arguments import load_config
 from launcher.commands.shared.connection import add_url, connect, connect_to, local_url
+from launcher.commands.shared.progress import progress
 from launcher.commands.table import rehearsal
+from launcher.common.collector import lasting_objects
 from launcher.common.errors import CurableError, UsageError
 from launcher.common.system import home_name
 from launcher.config import Config
@@ -73,12 +74,14 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("--game needs --sim.", "For a real launcher, run: launcher set mode=game --save")
     if args.sim and args.url:
         raise UsageError("--sim brings its own launcher.", "Give --sim or --url, not both.")
-    from launcher.commands.table.this_computer import ThisComputer
-    from launcher.sounds.pack import Pack
-    from launcher.table.match.soundtrack import Soundtrack
-    from launcher.table.match.store.match_file import locked_match_file
-    from launcher.table.match.table import Table
-    from launcher.table.web.access import Access, is_loopback
+    with progress("Starting the table"), lasting_objects():
+        _import_the_server()
+        from launcher.commands.table.this_computer import ThisComputer
+        from launcher.sounds.pack import Pack
+        from launcher.table.match.soundtrack import Soundtrack
+        from launcher.table.match.store.match_file import locked_match_file
+        from launcher.table.match.table import Table
+        from launcher.table.web.access import Access, is_loopback
 
     host, port = args.listen
     config = load_config(args)
@@ -91,7 +94,8 @@ def run(args: argparse.Namespace) -> int:
                 args.url = stack.enter_context(_simulator(folder, game=args.game))
                 rehearsal.link_recordings(sounds_folder(config), folder / "sounds")
                 pack = Pack(folder / "sounds", optional=True)
-            table = Table(match_file, Soundtrack(pack), lambda: args.url or local_url(config))
+            with progress("Reading the match"), lasting_objects():
+                table = Table(match_file, Soundtrack(pack), lambda: args.url or local_url(config))
             access = Access(host, None if is_loopback(host) else _code(folder), folder)
         except OSError as error:
             raise CurableError(
@@ -109,6 +113,18 @@ def run(args: argparse.Namespace) -> int:
         computer = ThisComputer(config, args.config, args.url, simulated=args.sim)
         asyncio.run(_serve(table, access, port, computer, browse=args.open))
     return 0
+
+
+def _import_the_server() -> None:
+    """On import, aiohttp reads every certificate that the system trusts. A server needs none, and a Pi takes long."""
+    given = os.environ.get("SSL_CERT_FILE")
+    os.environ["SSL_CERT_FILE"] = os.devnull
+    try:
+        import launcher.table.web.server  # noqa: F401
+    finally:  # a --url of mqtts:// does need them
+        del os.environ["SSL_CERT_FILE"]
+        if given is not None:
+            os.environ["SSL_CERT_FILE"] = given
 
 
 def _folder(args: argparse.Namespace, config: Config) -> Path:
@@ -161,6 +177,8 @@ async def _serve(table: "Table", access: "Access", port: int, computer: "Compute
             if browse and (
                 sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & {*os.environ}
             ):
+                import webbrowser
+
                 # Without a screen, webbrowser would start a text browser in this terminal.
                 threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
             await closing.wait()

@@ -11,8 +11,8 @@ from pathlib import Path
 from launcher import __version__
 from launcher.commands.shared.arguments import load_config
 from launcher.commands.shared.past_launches import kept_faults, last_launches
+from launcher.commands.shared.progress import progress
 from launcher.commands.shared.state_folder import find_state
-from launcher.commands.trace.replay_check import differences
 from launcher.commands.trace.timeline import Line, Timeline
 from launcher.common import waveform
 from launcher.common.errors import CurableError, UsageError
@@ -21,7 +21,6 @@ from launcher.daemon.trace.folder import TraceFolder
 from launcher.daemon.trace.format import FORMAT
 from launcher.daemon.trace.reader import Trace
 from launcher.protocol.render import to_words
-from launcher.testing.replay import what_is_missing
 
 UNSAVED = (
     "A newer fault went unsaved: check the disk's space and permissions. "
@@ -153,10 +152,17 @@ def _replay(timeline: Timeline) -> int:
             f"Another release ({trace.version}) recorded these {len(trace.steps)} steps: shown, but not replayed."
         )
         return 0
-    if missing := what_is_missing(trace):
+    sys.stdout.flush()
+    with progress("Replaying it"):
+        # Only now, so that a person reads the record while the simulator loads.
+        from launcher.commands.trace.replay_check import differences
+        from launcher.testing.replay import what_is_missing
+
+        found = [] if (missing := what_is_missing(trace)) else differences(trace)
+    if missing:
         print(f"The trace {missing}: shown, but not replayed.")
         return 0
-    if found := differences(trace):
+    if found:
         _show(found, timeline)
         print("The replay differs from the record. It begins as after a restart, so this need not be a bug.")
         return 1

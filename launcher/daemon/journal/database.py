@@ -136,7 +136,8 @@ def _reading(path: Path) -> Iterator[sqlite3.Connection]:
             raise Damaged("a stored row is damaged") from None
 
 
-def read_memory(path: Path) -> Memory:
+def read_memory(path: Path, *, with_ids: bool = True) -> Memory:
+    """The ids are most of the work, and only the daemon needs them."""
     _refuse_remains(path)
     if not path.exists():
         return Memory()
@@ -150,7 +151,7 @@ def read_memory(path: Path) -> Memory:
         )
         if any(type(n) is not int or n < 0 for n in (cards, launches, 0 if remaining is None else remaining)):
             raise Damaged("the totals are damaged")
-        rows = db.execute("SELECT id, terms, reply FROM tickets ORDER BY n")
+        rows = db.execute("SELECT id, terms, reply FROM tickets ORDER BY n") if with_ids else ()
         tickets = (Ticket(id, text, read_outcome(from_text(reply, id, text))) for id, text, reply in rows)
         return Memory(
             Totals(cards, launches, remaining),
