@@ -62,7 +62,17 @@ def menu_screens(phone):
     """Those that are much the same in any match."""
     doors = {
         "Menu": ("Past matches", "How to play", "The odds", "Invite a phone", "The simulator"),
-        "Launcher": ("Volume", "The button", "Speed", "Lamps", "Our sounds", "Wi-Fi", "Report", "Switch off"),
+        "Launcher": (
+            "Volume",
+            "The button",
+            "Speed",
+            "Lamps",
+            "Our sounds",
+            "Wi-Fi",
+            "Keep a copy",
+            "Report",
+            "Switch off",
+        ),
     }
     for first, names in doors.items():
         yield from sheet(phone, first.lower(), first)
