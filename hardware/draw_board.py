@@ -56,6 +56,11 @@ class Picture:
         size = f'width="{width * PITCH:g}" height="{height * PITCH:g}"'
         self.tags.append(f'<rect x="{x:g}" y="{y:g}" {size} rx="6" fill="{fill}" stroke="{GREY}"/>')
 
+    def half_disc(self, foot: Point, radius: float, fill: str) -> None:
+        """It stands on its flat side, whose middle is `foot`."""
+        x, y, r = foot[0] * PITCH, foot[1] * PITCH, radius * PITCH
+        self.tags.append(f'<path d="M{x - r:g},{y:g}a{r:g},{r:g} 0 0 1 {2 * r:g},0z" fill="{fill}"/>')
+
     def dot(self, at: Point, radius: float, fill: str) -> None:
         self.tags.append(
             f'<circle cx="{at[0] * PITCH:g}" cy="{at[1] * PITCH:g}" r="{radius}" fill="{fill}"/>'
@@ -101,7 +106,7 @@ def driver(p: Picture, leads: list[Lead]) -> None:
         near = lead.row < "f"
         p.text((x, y - 0.35 if near else y + 0.35), lead.name, anchor="start" if near else "end", turn=-90)
     p.box((left - 0.4, 14.5), 1.8, 2.6, "#9fd0b0")
-    for y, sign, colour in (13.7, "cells -", BLACK), (15.3, "fuse, switch, cells +", RED):
+    for y, sign, colour in (13.7, "cells -", BLACK), (15.3, "cells +, via fuse and switch", RED):
         p.line(colour, 4, (left - 0.6, y), (-1, y))
         p.dot((left - 0.6, y), 9, colour)
         p.text((-1.4, y), sign, colour, "end" if colour == RED else "start", -90)
@@ -133,7 +138,7 @@ def two_legged(p: Picture, part: str, leads: list[Lead]) -> None:
 
 def transistor(p: Picture, part: str, leads: list[Lead]) -> None:
     x, y = leads[1].at
-    p.box((x, y - 0.35), 2.8, 1.5, "#444444")
+    p.half_disc((x, y + 0.4), 1.6, "#444444")
     p.text((x, y - 0.7), part, "white")
     for lead in leads:
         p.text(lead.at, lead.name[0].upper(), "white")
@@ -152,8 +157,8 @@ def wire_off_the_board(p: Picture, part: str, lead: Lead) -> None:
 
 
 def pi_wire(p: Picture, at: Point, place: str) -> None:
-    p.dot(at, 14, BLUE)
-    p.text(at, place, "white")
+    p.dot(at, 17, BLUE)
+    p.text(at, f"P{place}", "white")  # so that it is not taken for a column
 
 
 def board() -> Picture:
@@ -179,7 +184,7 @@ def board() -> Picture:
         p.text((column, 8), str(column))
     p.text((-0.5, 0.7), "The reference board, from above", anchor="start")
     pi_wire(p, (0, 25.5), "16")
-    p.text((0.7, 25.5), "A jumper wire to that pin of the Pi", anchor="start")
+    p.text((0.7, 25.5), "A jumper wire to pin 16 of the Pi", anchor="start")
     p.line(GREEN, 5, (-0.3, 26.6), (0.3, 26.6))
     p.text((0.7, 26.6), "A link. Wires join the board only at their dots.", anchor="start")
     return p

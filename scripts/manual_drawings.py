@@ -1,7 +1,10 @@
 """Draws the manual's SVG pictures: `python -m scripts.manual_drawings`. A test fails while they are stale."""
 
 from pathlib import Path
+from unittest.mock import patch
 
+from launcher.commands.install import hotspot_sheet
+from launcher.wifi.hotspot import Hotspot
 from scripts import table_card
 from scripts.drawings import (
     BLUE,
@@ -54,6 +57,15 @@ def first_game():
     )
 
 
+def sheet():
+    """The real sheet of codes, for a launcher that is made up."""
+    with (
+        patch.object(hotspot_sheet, "home_name", lambda: "example.local"),
+        patch.object(hotspot_sheet.invite, "home_address", lambda: "192.0.2.7"),
+    ):
+        return hotspot_sheet.draw(Hotspot("Example", "only-an-example"), token="example")
+
+
 def files():
     """The strips of the printed card, each by itself, and the other drawings."""
     strips = {
@@ -62,7 +74,7 @@ def files():
         )
         for strip in table_card.STRIPS
     }
-    return strips | {"first-game.svg": first_game()}
+    return strips | {"first-game.svg": first_game(), "sheet.svg": sheet()}
 
 
 if __name__ == "__main__":
