@@ -93,6 +93,6 @@ def test_the_examples_of_the_testing_page_pass(tmp_path):
     blocks = re.findall(r"```python\n(.*?)```", read("docs/testing.md"), re.DOTALL)
     assert blocks[0] == read("examples/test_jam.py")
     (tmp_path / "bug.trace").write_text(read("tests/formats/b1799d6/trace.jsonl"))
-    (tmp_path / "test_page.py").write_text("\n".join(blocks))
+    (tmp_path / "test_page.py").write_text("\n".join(block for block in blocks if "def test_" in block))
     done = subprocess.run([sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True)
     assert "5 passed" in done.stdout, done.stdout

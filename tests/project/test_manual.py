@@ -31,7 +31,7 @@ TRANSCRIPTS = {
     command.split()[0]: (shlex.split(command), output)
     for page in PAGES
     for command, output in re.findall(
-        r"```console\n\$ python ([^\n]*)\n(.*?)```", page.read_text(), re.DOTALL
+        r"```console\n\$ python (\w[^\n]*)\n(.*?)```", page.read_text(), re.DOTALL
     )
 }
 
@@ -96,6 +96,15 @@ def test_the_first_games_test_passes_where_the_manual_runs_it():
     command = [pytest_itself, "-p", "no:cacheprovider"]
     done = subprocess.run(command, cwd=ROOT / "examples/first_game", capture_output=True, text=True)
     assert "1 passed" in done.stdout, done.stdout
+
+
+def test_the_plain_script():
+    page = (ROOT / "docs/testing.md").read_text()
+    words, shown = re.search(r"```console\n\$ python (-m .*?)\n(.*?)```", page, re.DOTALL).groups()
+    done = subprocess.run(
+        [sys.executable, *words.split()], cwd=ROOT / "examples", capture_output=True, text=True
+    )
+    assert done.stdout + done.stderr == shown
 
 
 def test_the_protocols_conversations(launcher_daemon):
