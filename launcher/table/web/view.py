@@ -9,11 +9,12 @@ from launcher.game.cards import EDITION_SIGNS, EDITIONS, Card
 from launcher.game.effects import describe
 from launcher.game.match import MAX_NAME
 from launcher.game.rules import MAX_PRESSES, Action, Rules
-from launcher.protocol.codes import Doubt
+from launcher.protocol.codes import Code, Doubt
 from launcher.protocol.cues import Cue
 from launcher.table.match.cards.account import Account
 from launcher.table.match.cards.debts import Debt
 from launcher.table.match.cards.dues import Due
+from launcher.table.match.cards.happened import Cause
 from launcher.table.match.deck import faces, penalties
 from launcher.table.match.match import Step
 from launcher.table.match.scoresheet import Hand, RoundCount, Scoresheet
@@ -181,7 +182,7 @@ def _nobodys(account: Account) -> Json | None:
     if not (cards := account.nobodys()):
         return None
     over = account.too_many()
-    return {"count": cards, "too_many": over and _due(over)}
+    return {"count": cards, "of_the_test": account.test_cards, "too_many": over and _due(over)}
 
 
 def _count(sheet: Scoresheet, count: RoundCount, grew_at: dict[int, int]) -> Json:
@@ -238,4 +239,8 @@ def _what_to_check(table: Table) -> str:
     whose = "" if player is None else f"{table.sheet.name(player)}: "
     if Doubt.INTERRUPTED in launch.doubt:
         return f"{whose}The launcher broke off after {text.count(launch.cards, 'card')}. Count them."
+    if launch.fault == Code.JAM:  # only in game mode does the button take a stuck card off what it owes
+        status = table.connection.status
+        kept = status and status.mode == "game" and launch.cause is not Cause.DUE
+        return f"{whose}{'Keep the stuck card' if kept else 'Put the stuck card back'}. {what_to_check(())}"
     return whose + what_to_check(launch.doubt)

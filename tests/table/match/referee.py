@@ -264,7 +264,9 @@ class Referee:
                 holds = (
                     holds + 1 if entry.what == "hold" else holds * (entry.what != "draw" or not entry.cards)
                 )
-                dealt |= entry.what.startswith(("hand", "first", "hold")) and not entry.unheard
+                dealt |= (
+                    entry.what.startswith(("hand", "first", "hold")) and entry.cards > 0 and not entry.unheard
+                )
                 if holds >= 2:  # the fewest who can play
                     gathered = flown
             elif isinstance(entry, Reloaded) or entry.name == "load":

@@ -224,6 +224,46 @@ def test_test_cards_that_go_back_are_back_in_the_count(virtual, how):
     assert (home.nobodys, home.launcher["remaining"], home.daemon.totals.remaining) == (0, before, before)
 
 
+def test_a_parent_who_puts_the_test_cards_back_leaves_gradmas_7_alone(virtual):
+    home = virtual()
+    home.begin("dealt_by_hand")
+    home.tap("add_player", name="Gradma")
+    home.cards_from()
+    home.undo()
+    throw_a_test(home)
+    home.tap("put_back", count=12, only_the_test=True)
+    assert (home.nobodys, home.launcher["remaining"], home.state()["undo"]["label"]) == (
+        7,
+        76,
+        "Put back 5 cards",
+    )
+
+
+def test_strays_outlast_a_daemon_that_has_lost_its_count(virtual):
+    home = virtual(mechanism=Mechanism())
+    home.begin()
+    home.fix_odds(8)
+    home.press_in(0)
+    home.until(lambda: home.state()["flight"]["cards"] == 3)
+    home.crash_daemon()
+    home.wait(5)
+    home.tap("deal")
+    assert home.nobodys == 3
+
+
+@pytest.mark.parametrize(
+    ("how", "due", "word"), [("deal", 5, "Put the stuck card back"), (None, 4, "Keep the stuck card")]
+)
+def test_after_a_jam_the_page_says_whose_the_stuck_card_is(virtual, how, due, word):
+    home = virtual(GAME_MODE)
+    home.begin(how)
+    home.jam(after=2)
+    home.hold()
+    home.clear_jam()
+    home.settle()
+    assert (home.due()[0], home.launcher["check"]) == ((ANN, due), f"Ann: {word}. Count the cards.")
+
+
 def test_lamps_whose_phone_has_lost_the_wifi_give_the_button_back_within_seconds(virtual):
     home = virtual()
     home.do(home.lamps.begin)

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from typing import assert_never
 
 from launcher.game.round import HAND
+from launcher.protocol.codes import Code
 from launcher.table.match.cards import said
 from launcher.table.match.cards.debts import Debt, Debts
 from launcher.table.match.cards.dues import FIRST_CARD, NEXT_ROUND, Due, Purpose, draw_key, hand_key
@@ -48,6 +49,7 @@ class Account:
         self.last_of_the_button: Due | None = None  # what its next `owed` launch is for
         self.early_deal: EarlyDeal | None = None
         self.doubted: tuple[Launch, int | None] | None = None  # and whose, until play has moved on
+        self.test_cards = 0  # those of the strays that test throws threw
         self.grew_at: dict[int, int] = {}  # when each player last got cards
         self._round, self._identity = round, identity
         self._dues = {due.key: due for due in opening.dues}
@@ -127,7 +129,8 @@ class Account:
                 self._reloaded()
             case HopperCounted():
                 self.hopper.counted(entry.cards, typed=entry.typed)
-                self._reloaded()
+                if entry.typed:  # a daemon that crashed has lost its count too
+                    self._reloaded()
             case _:
                 self._statement(entry)
         dealing = any(due.purpose is not Purpose.MISSING for due in self.due()) if self._in_deal else True
@@ -171,6 +174,10 @@ class Account:
                     taken = min(cards, self._due(entry.due).short)
                     self._give(self._due(entry.due), taken, entry.at)
                     self._strays = cards - taken
+            case said.PutBack(only_the_test=True):
+                self.hopper.put_back(self.test_cards)
+                self._strays -= self.test_cards
+                self.test_cards, self._strays_before_reload = 0, min(self._strays, self._strays_before_reload)
             case said.PutBack():
                 self.hopper.put_back(self._sweep())
             case _:
@@ -196,7 +203,7 @@ class Account:
                 due.flown -= unwanted
                 if due.key == NEXT_ROUND:
                     self.early_deal = None
-        self._strays = self._strays_before_reload = self._spare_hands = 0
+        self._strays = self._strays_before_reload = self._spare_hands = self.test_cards = 0
         return cards
 
     # The deal
@@ -210,6 +217,7 @@ class Account:
         if self._deck_is_in:
             return False
         self._deck_is_in, self._strays = True, self._strays - self._strays_before_reload
+        self.test_cards = min(self.test_cards, self._strays)
         return True
 
     def _begin_deal(self) -> None:
@@ -272,11 +280,12 @@ class Account:
             player = self._draw(launch, cards, in_doubt)
         elif self._is_stray(cause):
             self._strays += cards
+            self.test_cards += cards * (cause is Cause.TEST)
         if cause is Cause.HOLD:
             self.last_of_the_button = due
         elif cards and cause in (Cause.DUE, Cause.TEST, Cause.PROGRAM):
             self._take_over_the_deal()  # the deck is no longer fresh, so a hold would not deal
-        if launch.doubt and cause is not Cause.TEST:
+        if (launch.doubt or launch.fault == Code.JAM) and cause is not Cause.TEST:
             self.doubted = launch, player
         elif cause is Cause.DRAW:
             self.doubted = None

@@ -89,6 +89,7 @@ class PutBack:
     """The cards that were nobody's are in the hopper again."""
 
     at: int
+    only_the_test: bool = False  # those of test throws, as others may be in somebody's hand
 
 
 Statement = Seats | Deal | ByHand | StillDue | Hit | LetOff | TurnedRound | Taken | PutBack

@@ -92,16 +92,22 @@ class TakeCards(NobodysTap):
 
     def apply(self, sheet: Scoresheet, cards: Account, at: int) -> str:
         counted = self._counted(cards)
-        whom = _for_whom(sheet, _still_due(cards, self.id)) if self.id is not None else ""
+        due = None if self.id is None else _still_due(cards, self.id)
         sheet.said.append(said.Taken(at, self.id))
-        return f"Keep {counted}{whom}"
+        if due:
+            return f"Keep {text.count(min(self.count, due.short), 'card')}{_for_whom(sheet, due)}"
+        return f"Keep {counted}"
 
 
 @dataclass(frozen=True)
 class PutCardsBack(NobodysTap):
+    only_the_test: bool = False
+
     def apply(self, sheet: Scoresheet, cards: Account, at: int) -> str:
         counted = self._counted(cards)
-        sheet.said.append(said.PutBack(at))
+        if self.only_the_test:
+            counted = text.count(cards.test_cards, "card")
+        sheet.said.append(said.PutBack(at, self.only_the_test))
         return f"Put back {counted}"
 
 

@@ -65,18 +65,24 @@ function inTrouble(launcher, match) {
   return { ...urgent("trouble", title, advice, cure(launcher)), steps };
 }
 
-// They hold nothing up, so the small print says what the next press does.
+// They come first, as the next press may deal somebody twice. But they hold nothing up, so it says what a press does.
 function nobodysCards({ count, too_many }, match) {
-  const [next] = match?.throws ?? [], [debt] = match?.owed ?? [];
+  const them = count === 1 ? "it" : "them", wanted = takers(match).length > 0;
   const whose = too_many && (too_many.player === null ? "them" : `${nameOf(too_many.player)}'s cards`);
-  const why = too_many && `${too_many.earlier + too_many.got} came out, not ${too_many.earlier + too_many.count}. Count ${whose}. `;
-  const then = next ? `${isDue(next)}.` : debt && `${nameOf(debt.player)} has yet to press.`;
-  return urgent("trouble", `${some(count, "card is", "cards are")} nobody's`,
-    [why || `Put ${count === 1 ? "it" : "them"} back, or say who takes ${count === 1 ? "it" : "them"}. `, then], [
-      button("put-back", "Put back", () => tap("put_back", { count }), "", { aim: count }),
-      button("take-cards", "Somebody takes them", () => (takers(match).length ? open(whoTakesThem) : tap("take_cards", { count, id: null })),
-        "ghost", { aim: count }),
-    ]);
+  const what = too_many ? `${too_many.earlier + too_many.got} came out, not ${too_many.earlier + too_many.count}. Count ${whose}. `
+    : `Put ${them} back, or ${wanted ? "say whose" : `keep ${them}`}. `;
+  return urgent("trouble", `${some(count, "card is", "cards are")} nobody's`, [what, match && nextPress(match)], [
+    button("put-back", "Put back", () => tap("put_back", { count }), "", { aim: count }),
+    button("take-cards", wanted ? "Somebody takes them" : "Keep in play",
+      () => (wanted ? open(whoTakesThem) : tap("take_cards", { count, id: null })), "ghost", { aim: `${count} ${wanted}` }),
+  ]);
+}
+
+function nextPress({ throws: [due], owed: [debt], armed }) {
+  if (!due) return debt && `${nameOf(debt.player)} has yet to press.`;
+  if (!armed) return "Until then it is paused. Or hold the button to go on.";
+  if (due.what === "first") return "The next press throws the first card.";
+  return `The next press throws ${due.count - due.got}${due.player === null ? "" : ` for ${nameOf(due.player)}`}.`;
 }
 
 const takers = (match) => (match ? [...match.throws, ...match.holds] : []);

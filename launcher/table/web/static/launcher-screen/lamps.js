@@ -17,7 +17,7 @@ const loan = borrower("lamps", () => page.sheets.some(({ view }) => view === lam
 export const openLamps = async () => (await loan.begin()) && open(lamps);
 
 export const lampsInstruction = ({ launcher_screen }) => launcher_screen.lamps &&
-  ["trouble", "The lamps are on", "The button throws nothing. Is everybody's hand out?", button("end-lamps", "End the lamps", loan.end, "ghost")];
+  ["trouble", "The lamps are on", "The button throws nothing. Fingers out before you end them.", button("end-lamps", "End the lamps", loan.end, "ghost")];
 
 function lamps(_, { launcher, launcher_screen: { lamps: live, settings } }) {
   const holding = Boolean(page.connected && live?.button);

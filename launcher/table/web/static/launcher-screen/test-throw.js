@@ -26,7 +26,8 @@ function testThrow(_, { launcher, nobodys, launcher_screen: { test_throw: { aske
     title: "Test throw",
     body: [
       h("div.verdict", { role: "status" }, h("h4", headline), h("p", detail)),
-      outcome && nobodys && button("test-put-back", `I put ${some(nobodys.count, "card")} back`, () => tap("put_back", { count: nobodys.count })),
+      outcome && nobodys?.of_the_test > 0 && button("test-put-back", `I put ${some(nobodys.of_the_test, "card")} back`,
+        () => tap("put_back", { count: nobodys.count, only_the_test: true })),
     ],
     foot: [
       asked ? cancelButton() : button("test-again", "Test again", loan.begin, "go"),
