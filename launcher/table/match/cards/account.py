@@ -264,8 +264,13 @@ class Account:
             due = self._held_hand(launch)
         elif cause is Cause.DUE:
             if (
-                launch.round and self._put_the_deck_in()
+                launch.round and not self._deck_is_in
             ):  # the deal was undone, but its cards show that it was meant
+                if (
+                    launch.in_hopper is None
+                ):  # the lid was opened in that deal, and not to load the deck for it
+                    self._strays_before_reload = 0
+                self._put_the_deck_in()
                 self.hopper.count = launch.in_hopper
             due = self._due(launch.due)
         else:
