@@ -44,6 +44,9 @@ def read_url(url: str) -> Address:
     if not isinstance(url, str):  # such as an unset environment variable, or a Path
         raise ValueError(f"The URL must be text like {FORMS}, not {type(url).__name__}.")
     url = url.strip()
+    if url.startswith("/") and "@" not in url:  # with an @, it may hold a password
+        scheme = "serial" if url.startswith("/dev/") and not url.startswith("/dev/shm/") else "unix"
+        raise ValueError(f"That is a path, not a URL. Put {scheme}:// in front: {scheme}://{url}")
     login = LOGIN.match(url)
     parts = _split(url)
     if parts is None:  # urllib's own message would quote the URL

@@ -60,3 +60,10 @@ def test_a_com_port(url):
 def test_an_at_sign_in_a_topic_or_a_path_is_no_password():
     assert read_url("mqtt://host:1883/launcher/den@home").topic == "launcher/den@home"
     assert read_url("unix:///run/a:b@c").path == "/run/a:b@c"
+
+
+@pytest.mark.parametrize("url", ["unix:///run/launcher/launcher.sock", "serial:///dev/ttyUSB0"])
+def test_a_bare_path_is_told_what_to_put_in_front(url):
+    scheme, path = url.split("://")
+    with pytest.raises(ValueError, match=f"Put {scheme}:// in front: {url}$"):
+        read_url(path)
