@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from launcher.commands.setup.finish import Finish
 from launcher.commands.setup.pin_answers import named
+from launcher.commands.setup.reference import has_reference_outputs
 from launcher.commands.setup.steps import Setup
 from launcher.commands.shared import service
 from launcher.commands.shared.arguments import whole_number
@@ -56,6 +57,8 @@ def run(args: argparse.Namespace) -> int:
     finish = Finish(prompter, rehearsal=args.sim) if finishes else None
     with borrowed_pins(args, setup.config, prompter):
         if args.sim and not setup.is_reference:
+            if not has_reference_outputs(setup.config):
+                prompter.say("This rehearsal's pins differ from the drawing on purpose, as your build's may.")
             prompter.say("Take the pins that setup offers, or name your own.")
         setup.run(simulate, try_shutdown_button=bool(finish and finish.lacks_shutdown_line))
         if not args.yes:
@@ -93,9 +96,12 @@ def _show(prompter: Prompter, setup: Setup) -> None:
             print(f"  {key:17} {named(pins[key]) if key in pins else str(value).lower()}")
     for failure in setup.failures:
         prompter.say(failure)
-    if not setup.motor_proved:
+    in_doubt = not (setup.motor_proved or setup.motor_left_as_saved)
+    if in_doubt:
         prompter.say("The motor is not proved: it may run backwards, or not at all.")
-    if setup.failures or not setup.motor_proved:
+    elif setup.motor_left_as_saved:
+        prompter.say("The motor was not run this time. Its pins stay as they were saved.")
+    if setup.failures or in_doubt:
         prompter.say("Save what was found, and setup will offer it when you run it again.")
 
 

@@ -111,7 +111,7 @@ class Finish:
             "The table page keeps score on a phone, and has the launcher's settings. "
             f"It opens port {PORT} on your network, to phones that have scanned its code."
         )
-        return ["--table"] if prompter.offer("Switch on the table page?") else []
+        return ["--table"] if prompter.recommend("Switch on the table page?") else []
 
     def _hotspot(self, *, with_table: bool) -> list[str]:
         """It is there for the table page, so a maker who wants no page is not asked."""
@@ -127,7 +127,7 @@ class Finish:
         prompter.say(
             "Away from home, the launcher can make its own Wi-Fi, so that phones still reach the page."
         )
-        return ["--hotspot"] if prompter.offer("Switch on the launcher's own Wi-Fi?") else []
+        return ["--hotspot"] if prompter.recommend("Switch on the launcher's own Wi-Fi?") else []
 
     def _sounds(self) -> list[str]:
         if not self._rehearsal:
@@ -136,4 +136,6 @@ class Finish:
             if not shutil.which("aplay"):
                 self._prompter.say("For sounds on a speaker, run make install SOUND=1 in the clone.")
                 return []
-        return ["--sound"] if self._prompter.offer("Switch on the sounds, for a speaker on the Pi?") else []
+        return (
+            ["--sound"] if self._prompter.recommend("Switch on the sounds, for a speaker on the Pi?") else []
+        )

@@ -36,7 +36,7 @@ class Setup:
     def __init__(self, prompter: Prompter, file: ConfigFile, gpio: Gpio) -> None:
         self.config = replace(file.config, gpio=gpio)
         self.failures: list[str] = []
-        self.motor_proved = self.is_reference = False
+        self.motor_proved = self.is_reference = self._motor_tried = False
         self.has_shutdown_button: bool | None = None
         self._prompter = prompter
         self._before = file.config
@@ -44,6 +44,12 @@ class Setup:
         self._is_new = self._stated.keys() <= {"version"}
         if self._is_new:
             self._use_game_mode()
+
+    @property
+    def motor_left_as_saved(self) -> bool:
+        """This run has neither tried nor changed it, and so casts no doubt on it."""
+        saved = "motor.forward" in self._stated and self.config.motor == self._before.motor
+        return saved and not self._motor_tried
 
     def ask_which_build(self) -> None:
         """Enter means yes only where it was yes before: a wrong yes would drive pins on a guess."""
@@ -170,6 +176,7 @@ class Setup:
         if self.config.counter.pin is not None and not sensor_works:
             prompter.say("The motor is not run, as the sensor could not stop it.")
         elif motor.may_run(prompter, self.config):
+            self._motor_tried = True
             trial = motor.MotorTrial(prompter, bench, self.config)
             try:
                 self.motor_proved = trial.run(offer_speed=not self.is_reference)

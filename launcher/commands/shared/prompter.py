@@ -70,6 +70,11 @@ class Prompter:
         except NoAnswer:
             return False
 
+    def recommend(self, question: str) -> bool:
+        """An offer that Enter accepts, but only from somebody who has seen it: not piped in, or typed ahead."""
+        _discard_typed()
+        return self.offer(question, default=_at_terminal())
+
     def try_again(self) -> bool:
         return not self._yes and self.confirm("Try again?", default=True)
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import select
 import sys
 from pathlib import Path
 
@@ -127,7 +128,7 @@ def answer(tmp_path, monkeypatch):
     return run
 
 
-def test_one_sudo_does_all_that_was_agreed_and_enter_opens_no_port(answer):
+def test_one_sudo_does_all_that_was_agreed_and_a_piped_enter_opens_no_port(answer):
     assert answer("y\ny\ny\ny\n") == "install --boot-config --shutdown-button --table --sound\n"
     assert answer("\n\n\n\n") == "install --boot-config\n"
     assert answer("n\nn\nn\nn\n") == answer("") == ""
@@ -162,7 +163,7 @@ def test_an_earlier_shutdown_line_that_silences_a_hat_goes_only_if_the_maker_agr
     assert answer("y\ny\nn\nn\n") == "install --boot-config --no-shutdown-button\n"
 
 
-def test_its_own_wifi_is_offered_with_the_page_where_it_can_work_and_enter_declines(
+def test_its_own_wifi_is_offered_with_the_page_where_it_can_work_and_a_piped_enter_declines(
     answer, monkeypatch, capsys
 ):
     assert answer("n\nn\ny\ny\n") == "install --table --sound\n"
@@ -177,3 +178,19 @@ def test_a_wrong_password_leaves_the_command_to_run_later(answer, monkeypatch):
     monkeypatch.setenv("STATUS", "1")
     with pytest.raises(CurableError, match=r"pins are saved.*sudo launcher install --table$"):
         answer("n\nn\ny\nn\n")
+
+
+@pytest.mark.parametrize(("typed", "accepted"), [(b"\n", True), (b"n\n", False)])
+def test_at_a_terminal_enter_accepts_a_recommendation_unless_it_was_typed_ahead(monkeypatch, typed, accepted):
+    keyboard, terminal = os.openpty()
+
+    class Screen(io.StringIO):
+        def write(self, text):
+            if text.endswith("[Y/n] "):
+                os.write(keyboard, typed)
+
+    with open(terminal) as stdin, open(keyboard):
+        monkeypatch.setattr(sys, "stdin", stdin)
+        os.write(keyboard, b"\n")
+        assert select.select([stdin], [], [], 5)[0]
+        assert Prompter(screen=Screen()).recommend("Switch on the table page?") is accepted

@@ -112,3 +112,24 @@ def test_enter_means_the_reference_build_only_once_it_is_saved(rehearse):
     _, shown, _ = rehearse("\n" + YES, motor=MotorPins(24, 23))
     assert "1/4" in shown
     assert "other way round" not in shown
+
+
+def test_enter_accepts_the_page_and_the_wifi_but_never_runs_the_motor(rehearse):
+    _, shown, sim = rehearse("y\n" + "\n" * 12)
+    assert shown.endswith("--table --hotspot --sound")
+    assert not sim.history
+    assert "not proved" in shown
+
+
+def test_a_second_setup_doubts_the_motor_only_if_its_pins_change_or_its_trial_fails(rehearse):
+    rehearse()
+    status, shown, _ = rehearse("\n" * 20)
+    assert (status, "not proved" in shown, "not run this time" in shown) == (0, False, True)
+    assert "not proved" in rehearse(motor=MotorPins(20, 21))[1]
+    assert "not proved" in rehearse("n\n38\n40\n" + "\n" * 20)[1]
+
+
+def test_a_rehearsal_says_once_why_its_pins_are_not_the_drawings(rehearse):
+    assert rehearse("n\n" + "\n" * 7)[1].count("differ from the drawing on purpose") == 1
+    rehearse()
+    assert "on purpose" not in rehearse("n\n")[1]

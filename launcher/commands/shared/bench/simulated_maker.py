@@ -54,6 +54,10 @@ class SimulatedMaker(Prompter):
     def wait_for(self, instruction: str) -> None:
         self.say(instruction)
 
+    def recommend(self, question: str) -> bool:
+        """A rehearsal switches nothing on, so even a piped one shows what a terminal would."""
+        return self.offer(question, default=True)
+
     def suggest_pin(self, key: str) -> str | None:
         pins = self._sim.wiring.pins()
         if "motor.backward" in pins:  # nobody knows which way round a motor is until it turns
