@@ -78,7 +78,10 @@ class HeaderPin(MockPWMPin):  # type: ignore[misc]
             PiPin._call_when_changed(self, at, level)
 
     def _get_state(self) -> float:
-        level: bool | None = self.factory.read_sensor(self._number) if self._function == "input" else None
+        level: bool | None = None
+        if self._function == "input":
+            self.factory.inputs.add(self._number)
+            level = self.factory.read_sensor(self._number)
         return self._state if level is None else level
 
     def output_with_state(self, state: float) -> None:
@@ -134,6 +137,7 @@ class Header(MockFactory):  # type: ignore[misc]
         # By pin, for the hints at a script's end. They outlast the devices.
         self.writes: dict[int, Writes] = {}
         self.bounce_times: dict[int, float] = {}
+        self.inputs: set[int] = set()  # that the program has read, or set up to read
         self.motor_history: deque[tuple[float, MotorState]] = deque()  # PWM's pulses are no change
         self.opened_by: set[str] = set()  # the modules whose top level has set up a pin
         self._hooks: dict[int, Callable[[float, bool], None]] = {}  # by each sensor's pin
@@ -145,7 +149,7 @@ class Header(MockFactory):  # type: ignore[misc]
         devices, threads = self._devices(), set(_THREADS)
         pins = {pin: (pin.function, pin.pull, pin.frequency, pin._state) for pin in self.pins.values()}
         self.live, self.motor_history, self._hooks = live, deque(maxlen=KEPT_CHANGES), {}
-        self.writes, self.bounce_times = {}, {}
+        self.writes, self.bounce_times, self.inputs = {}, {}, set()
         for _, number, _ in sensor_pins(live.sim.wiring).values():
             # gpiozero holds a callback only weakly.
             self._hooks[number] = hook = partial(self._sensor_changed, live, number)

@@ -13,7 +13,7 @@ from typing import Self
 from gpiozero import Device
 from gpiozero.pins.mock import MockFactory
 
-from launcher.config import read_document
+from launcher.config import read_document, values
 from launcher.daemon.core.pin_changes import MotorState
 from launcher.sim.header import HEADER, Header
 from launcher.sim.mechanism import Mechanism, check_number
@@ -113,7 +113,22 @@ def explain(pins: LivePins) -> list[str]:
         lines.append("A card needs time, and a PWM duty over about 0.5.")
     else:
         lines.append(f"The motor {'never ran forward' if motors else 'got no signal'}.")
+        lines += _unheard_button(pins)
     return lines
+
+
+def _unheard_button(pins: LivePins) -> list[str]:
+    button, place = pins._config.button.pin, values.HEADER[pins._config.button.pin]
+    strays = sorted(HEADER.inputs - {*pins._config.pins().values(), *HEADER.writes})
+    was_pressed = any(down for _, down in pins.pin_history.get("button", []))
+    if button in HEADER.inputs or not (strays or was_pressed):
+        return []
+    hint = f"Nothing listened to the button, which is on GPIO {button}."
+    if place in strays:
+        hint += f" {place} is its place on the header, but the script read GPIO {place}. Use {button}."
+    elif strays:
+        hint += f" The script read GPIO {strays[0]}, where nothing is wired."
+    return [hint]
 
 
 @cache

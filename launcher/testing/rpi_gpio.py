@@ -147,6 +147,7 @@ def setup(
         _library.detections.pop(gpio, None)
         if direction == IN:
             _make_input(gpio, pull_up_down)
+            HEADER.inputs.add(gpio)
             continue
         if initial is None:  # the first pin's level then goes for the rest of the list too
             initial = pin.state

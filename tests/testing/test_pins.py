@@ -247,3 +247,22 @@ def test_a_script_for_an_active_low_relay_is_told_the_likely_cause_last(
 def test_pwm_that_a_pi_refuses_is_refused(launcher_pins):
     with pytest.raises(PinPWMError, match="bad PWM frequency"):
         PWMOutputDevice(23, frequency=20000)
+
+
+def test_a_script_that_waits_on_the_wrong_pin_until_ctrl_c_is_told_the_buttons(tmp_path):
+    told = run_script(tmp_path, "Button(11).wait_for_press(0.2)\nraise KeyboardInterrupt", "--press", "0.1")
+    assert re.fullmatch(r"Nothing listened .* place on the header.* Use 17\.", told.splitlines()[-1])
+
+
+@pytest.mark.parametrize("library", ["gpiozero", "RPi.GPIO"])
+@pytest.mark.parametrize(("pin", "blamed"), [(17, False), (5, True), (27, True)])
+def test_a_press_that_nothing_listened_to_is_named_as_the_cause(launcher_pins, library, pin, blamed):
+    if library == "gpiozero":
+        Button(pin).close()
+    else:
+        gpio = import_module(library)
+        gpio.setmode(gpio.BCM)
+        gpio.setup(pin, gpio.IN)
+        gpio.cleanup()
+    launcher_pins.press(hold=0.02)
+    assert ("Nothing listened" in explain(launcher_pins)[-1]) == blamed
