@@ -101,6 +101,7 @@ class Launcher:
     def claim(self, seconds: float = 10) -> AbstractContextManager[None]:
         """Own the button until the block ends: a press launches only for a job that waits for it.
 
+        Entering waits, for up to 15 s, until an earlier press has thrown its cards.
         If this program dies, the button is free again within `seconds`.
         """
         return ClaimBlock(self._session, seconds, self._call)

@@ -35,6 +35,8 @@ SEND_WITHIN = 5.0  # a job that can't be sent this soon is never sent
 START_WITHIN = 5.5  # and the launcher is told not to begin it later than this
 RENEW = 1.0  # often, because a serial line and a broker don't tell us when the daemon restarts
 SIM_HOLD = 3.0  # `sim hold` is answered once the simulated finger has let go, which is within this
+LONGEST_PRESS = 15.0  # how long a claim waits for an earlier press: a wind-up, and then a slow feed
+PRESS_POLL = 0.1
 UNREAD_EVENTS = 10000
 
 
@@ -163,10 +165,15 @@ class Session:
         return reply.get("durable") is not False
 
     def claim(self, claim: HeldClaim) -> Steps[None]:
+        """A claim drops the presses that are queued, but one that has begun runs on. Wait for that one."""
         self._claims.add(claim)
         self._plan_renewal()
         try:
-            yield from self.ask(Claim, seconds=max(each.seconds for each in self._claims))
+            ends = self._clock() + LONGEST_PRESS
+            while (yield from self.ask(Claim, seconds=self._claim_seconds)).get("finishing"):
+                if self._clock() >= ends:
+                    return
+                yield Wait(Question({}), self._clock() + PRESS_POLL)  # a pause, which nothing answers
         except LauncherError:
             self._claims.discard(claim)
             raise
@@ -203,13 +210,17 @@ class Session:
         return [each for reader in self._readers if (each := reader()) and not each.ended]
 
     @property
+    def _claim_seconds(self) -> float:
+        return max((claim.seconds for claim in self._claims), default=0)
+
+    @property
     def _wants_pins(self) -> bool:
         return any(subscription.pins for subscription in self._subscriptions)
 
     def _renew(self) -> None:
         """Ask again for all that a launcher forgets, with time or at a restart."""
         if self._claims:
-            self._tell(Claim, seconds=max(claim.seconds for claim in self._claims))
+            self._tell(Claim, seconds=self._claim_seconds)
         if self._wants_pins:
             self._tell(Set, events=EventLevel.PINS)
         self._renew_at = inf

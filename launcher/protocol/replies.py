@@ -17,6 +17,7 @@ class Ok(Record):
     odds: str | None = None
     events: EventLevel | None = None
     seconds: float | None = None
+    finishing: bool | None = None  # true if a claim finds the button's own job still running
     volume: int | None = None
     mode: Mode | None = None
     speed: float | None = None

@@ -22,7 +22,18 @@ COUNTS = (
     "volume",
 )
 NUMBERS = ("seconds", "held", "at", "clock", "speed", "max_speed", "strength")
-FLAGS = ("durable", "replayed", "uncertain", "moved", "simulated", "claimed", "counted", "dealing", "has_lid")
+FLAGS = (
+    "durable",
+    "replayed",
+    "uncertain",
+    "moved",
+    "simulated",
+    "claimed",
+    "counted",
+    "dealing",
+    "has_lid",
+    "finishing",
+)
 STATUS_KEYS = (
     "state presses_left total_cards odds warnings durable boot_id id_prefix protocol version simulated profiles "
     "claimed counted clock active volume mode speed max_speed owed dealing has_lid shares warning_kinds"

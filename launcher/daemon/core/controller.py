@@ -198,8 +198,7 @@ class Controller:
             case Load():
                 self._load(given)
             case Claim():
-                self.button.claim(given.seconds, now)
-                self._out.append(reply_to(given, Ok(seconds=given.seconds)))
+                self._claim(given)
             case Set():
                 self._set(given)
             case Saved():
@@ -372,6 +371,11 @@ class Controller:
         self.deck.forget_owed()
         if self.job:
             self.job.owes = False
+
+    def _claim(self, claim: Claim) -> None:
+        self.button.claim(claim.seconds, self._now)
+        finishing = self.claimed and self.job is not None and self.job.request.origin is BUTTON
+        self._out.append(reply_to(claim, Ok(seconds=claim.seconds, finishing=finishing or None)))
 
     def _load(self, load: Load) -> None:
         self._tally.loaded(load.count, self._feeder.cards_out(self._now) if self._launching else 0)
