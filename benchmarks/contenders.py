@@ -112,9 +112,9 @@ class Contender(ExitStack):
             )
         self.callback(self.process.wait)
         self.callback(self.process.kill)
-        eventually(
-            lambda: self.world.started_since(began) or not self.send(self.go), what=lambda: self.site.log
-        )
+        while not self.world.started_since(began):  # `eventually` asks too seldom to time a start by
+            assert self.send(self.go) < began + 15, self.site.log
+            time.sleep(0.005)
         self.rest(began)
         return self.world.first(MotorState.FORWARD, after=began) - began
 

@@ -15,6 +15,7 @@ from launcher.commands.shared.progress import progress
 from launcher.commands.shared.state_folder import find_state
 from launcher.commands.trace.timeline import Line, Timeline
 from launcher.common import waveform
+from launcher.common.collector import lasting_objects
 from launcher.common.errors import CurableError, UsageError
 from launcher.common.text import escaped
 from launcher.daemon.trace.folder import TraceFolder
@@ -154,9 +155,9 @@ def _replay(timeline: Timeline) -> int:
         return 0
     sys.stdout.flush()
     with progress("Replaying it"):
-        # Only now, so that a person reads the record while the simulator loads.
-        from launcher.commands.trace.replay_check import differences
-        from launcher.testing.replay import what_is_missing
+        with lasting_objects():  # only now, so that a person reads the record while the simulator loads
+            from launcher.commands.trace.replay_check import differences
+            from launcher.testing.replay import what_is_missing
 
         found = [] if (missing := what_is_missing(trace)) else differences(trace)
     if missing:
