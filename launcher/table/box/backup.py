@@ -22,7 +22,7 @@ from launcher.table.box import backup_file, settings
 from launcher.table.box.backup_file import UNCHANGED, Backup, Recording, Settings
 from launcher.table.box.part import Part
 from launcher.table.box.upload import receive
-from launcher.table.match.store.export import InPlay, matches_of, take_back
+from launcher.table.match.export import InPlay, matches_of, take_back
 from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
 from launcher.table.names import tidy

@@ -18,7 +18,7 @@ from launcher.common.errors import CurableError
 from launcher.sounds.pack import MAX_MINUTES, NAMES
 from launcher.sounds.recording import MAX_SECONDS
 from launcher.sounds.sound import RATE
-from launcher.table.match.store.export import Matches, read_matches, write_matches
+from launcher.table.match.export import Matches, read_matches, write_matches
 from launcher.table.match.strict_json import exactly, read, strict_converter
 
 FORMAT = 1

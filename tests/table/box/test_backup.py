@@ -14,7 +14,7 @@ from launcher.client import Launcher
 from launcher.common.errors import CurableError
 from launcher.table.box import backup_file
 from launcher.table.box.backup_file import CONTENTS, MAX_BYTES, unpack
-from launcher.table.match.store.export import InPlay, matches_of, read_matches, take_back, write_matches
+from launcher.table.match.export import InPlay, matches_of, read_matches, take_back, write_matches
 from launcher.testing import LiveDaemon
 from tests.support.audio import tone_file
 from tests.table.running_table import RunningTable
