@@ -182,7 +182,12 @@ def _nobodys(account: Account) -> Json | None:
     if not (cards := account.nobodys()):
         return None
     over = account.too_many()
-    return {"count": cards, "of_the_test": account.test_cards, "too_many": over and _due(over)}
+    return {
+        "count": cards,
+        "of_the_test": account.test_cards,
+        "spare_hands": account.spare_hands,
+        "too_many": over and _due(over),
+    }
 
 
 def _count(sheet: Scoresheet, count: RoundCount, grew_at: dict[int, int]) -> Json:

@@ -217,6 +217,6 @@ def test_a_round_that_nobody_scored_gives_way_to_the_next_deal_on_the_button(vir
     home.load(111, tell=False) if lid else home.reload(111)
     home.wait(61)
     home.hold()
-    assert home.nobodys == 7
+    assert (home.nobodys, home.state()["nobodys"]["spare_hands"]) == (7, 1)
     home.hold()
     assert (home.nobodys, home.match["stage"], home.launcher["remaining"]) == (0, "play", None)

@@ -56,7 +56,7 @@ class Account:
         self._strays = opening.strays
         self._deck_is_in = self.stage is not RoundStage.SHUFFLE or bool(self._dues)
         self._strays_before_reload = 0
-        self._spare_hands = 0  # in a row
+        self.spare_hands = 0  # that the button has dealt in a row, when everybody had one
 
     # What it tells
 
@@ -203,7 +203,7 @@ class Account:
                 due.flown -= unwanted
                 if due.key == NEXT_ROUND:
                     self.early_deal = None
-        self._strays = self._strays_before_reload = self._spare_hands = self.test_cards = 0
+        self._strays = self._strays_before_reload = self.spare_hands = self.test_cards = 0
         return cards
 
     # The deal
@@ -294,7 +294,7 @@ class Account:
             self.doubted = launch, player
         elif cause is Cause.DRAW:
             self.doubted = None
-        if self._spare_hands and self._spare_hands == len(self.seats.order) and not self.due():
+        if self.spare_hands and self.spare_hands == len(self.seats.order) and not self.due():
             self._dealt_again()
 
     def _is_for_a_later_round(self, launch: Launch) -> bool:
@@ -321,7 +321,7 @@ class Account:
             self._deal_in(by_hold=True)
         due = next((due for due in self._hands() if due.short and not due.got), None)
         if due is None:
-            self._spare_hands += 1
+            self.spare_hands += 1
             return self._due("spare hands")
         if due.by_hold:  # also after a draw, by somebody who tapped when they meant to hold
             self.stage = RoundStage.DEAL
@@ -351,7 +351,7 @@ class Account:
         """Returns who pressed, if that is known."""
         self.last_of_the_button = None
         if cards:
-            self._spare_hands = 0
+            self.spare_hands = 0
             if self.early_deal:
                 self.early_deal.played = True
             if self._in_deal and self.to_hold():  # the deck is no longer fresh, so the rest are not playing

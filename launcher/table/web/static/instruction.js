@@ -66,12 +66,14 @@ function inTrouble(launcher, match) {
 }
 
 // They come first, as the next press may deal somebody twice. But they hold nothing up, so it says what a press does.
-function nobodysCards({ count, too_many }, match) {
+function nobodysCards({ count, too_many, spare_hands }, match) {
   const them = count === 1 ? "it" : "them", wanted = takers(match).length > 0;
   const whose = too_many && (too_many.player === null ? "them" : `${nameOf(too_many.player)}'s cards`);
   const what = too_many ? `${too_many.earlier + too_many.got} came out, not ${too_many.earlier + too_many.count}. Count ${whose}. `
     : `Put ${them} back, or ${wanted ? "say whose" : `keep ${them}`}. `;
-  return urgent("trouble", `${some(count, "card is", "cards are")} nobody's`, [what, match && nextPress(match)], [
+  const words = spare_hands ? ["A new round?", `Then everybody holds the button for a hand. If not, ${some(count, "card is", "cards are")} nobody's.`]
+    : [`${some(count, "card is", "cards are")} nobody's`, [what, match && nextPress(match)]];
+  return urgent("trouble", ...words, [
     button("put-back", "Put back", () => tap("put_back", { count }), "", { aim: count }),
     button("take-cards", wanted ? "Somebody takes them" : "Keep in play",
       () => (wanted ? open(whoTakesThem) : tap("take_cards", { count, id: null })), "ghost", { aim: `${count} ${wanted}` }),
