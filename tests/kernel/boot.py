@@ -17,12 +17,12 @@ def console_log(cache, folder):
 
 
 def start(cache, folder, *, systemd, cpu, radios):
-    kernel_line = "root=/dev/vda rw console=ttyS0 panic=-1 quiet "
+    kernel_line = "root=/dev/vda rw console=ttyS0 panic=-1 quiet init=/checks/init.sh "
     kernel_line += f"mac80211_hwsim.radios={radios} "
     if systemd:
-        kernel_line += "systemd.wants=chip.service systemd.wants=radios.service systemd.wants=checks.service"
+        kernel_line += "systemd.wants=radios.service systemd.wants=checks.service -- /sbin/init"
     else:
-        kernel_line += "init=/usr/bin/python3 -- /checks/stages.py"
+        kernel_line += "-- /usr/bin/python3 /checks/stages.py"
     options = [
         # Emulation, with a clock that counts instructions: a busy host slows the guest's time, not its daemon.
         ("-accel", "tcg"),

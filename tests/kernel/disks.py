@@ -32,13 +32,6 @@ FILES = {
         "[Unit]\nAfter=multi-user.target\n"
         "[Service]\nExecStart=/usr/bin/python3 /checks/stages.py\nStandardOutput=append:/share/report\n"
     ),
-    # A Pi's chip is there from the start.
-    "etc/systemd/system/chip.service": (
-        "[Unit]\nDefaultDependencies=no\nRequiresMountsFor=/sys/kernel/config\n"
-        "Before=systemd-tmpfiles-setup-dev-early.service systemd-tmpfiles-setup-dev.service\n"
-        "Before=systemd-udev-trigger.service\n"
-        "[Service]\nType=oneshot\nRemainAfterExit=yes\nExecStart=sh /checks/chip.sh\n"
-    ),
     "etc/systemd/system/radios.service": (
         "[Unit]\nBefore=NetworkManager.service checks.service\nConditionPathExists=/sys/class/ieee80211/phy2\n"
         "[Service]\nType=oneshot\nRemainAfterExit=yes\nExecStart=sh /checks/radios.sh\n"

@@ -18,11 +18,8 @@ from wiring import import_installed
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
 MOUNTS = """
 mount -t proc proc /proc
-mount -t sysfs sysfs /sys
-mount -t configfs configfs /sys/kernel/config
 mount -t tmpfs tmpfs /run
 mount /share
-sh /checks/chip.sh
 chgrp gpio /dev/gpiochip0
 chmod 660 /dev/gpiochip0
 """

@@ -20,7 +20,7 @@ PIDFD_GETFD = 438
 
 
 def chip_folder():
-    """In sysfs. chip.sh has made it."""
+    """In sysfs. init.sh has made it."""
     names = [(CONFIGFS / name).read_text().strip() for name in ("dev_name", "bank/chip_name")]
     return Path("/sys/devices/platform", *names)
 
