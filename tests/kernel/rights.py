@@ -180,6 +180,7 @@ def seconds_of_tone(samples):
 @check
 def the_sounds_play_from_their_hardened_unit():
     daemon()
+    deal_exactly([1])  # at boot it may have looked for the card before udev had come to it
     eventually(lambda: "closed" not in Path("/proc/asound/Loopback/pcm0p/sub0/status").read_text(), every=1)
     pid = unit("MainPID", "launcher-sounds")
     assert "Seccomp:\t2" in Path(f"/proc/{pid}/status").read_text()

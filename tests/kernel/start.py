@@ -28,7 +28,8 @@ def times():
 
 
 def writes():
-    return int(Path("/sys/block/vda/stat").read_text().split()[4])
+    """In sectors. The count of requests also has each sync, with or without data."""
+    return int(Path("/sys/block/vda/stat").read_text().split()[6])
 
 
 def the_first_boot_ends():
@@ -57,7 +58,10 @@ def an_idle_box_writes_nothing():
     before = writes()
     time.sleep(IDLE)
     sh("sync")
-    assert writes() == before, sh("find / -xdev -newer /run/idle")
+    assert writes() == before, (
+        writes() - before,
+        sh("find / -xdev -newer /run/idle -o -anewer /run/idle -type f"),
+    )
     sh("touch /var/lib/control; sync")
     assert writes() > before
     return f"in {IDLE} s on its hotspot"
