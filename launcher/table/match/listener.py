@@ -182,7 +182,7 @@ class Listener:
         restarted = bool(mark and mark.boot_id != status.boot_id)
         if pending and status.job != pending.job:
             return  # the thrower finds out first what came of it
-        if status.state == "launching" and not restarted:
+        if status.state == "launching":  # its cards are not in the totals yet
             return
         self.is_last_forced_press = False
         if mark:
