@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.contenders import Floor, MqttIo, Ours
-from launcher.daemon.journal import database as journal_file
+from launcher.daemon.journal import database
 from tests.support.mosquitto import Spy
 
 KINDS = (Ours, Floor, MqttIo)
@@ -72,6 +72,6 @@ def growth(broker, marks):
                 lines[n % 3].heard.clear()
             assert ("error" in reply[:20]) == (request == "juggle"), reply
             if n + 1 in marks:
-                journal = ours.site.state.glob(f"{journal_file.NAME}*")
+                journal = ours.site.state.glob(f"{database.NAME}*")
                 found.append((memory(ours), sum(file.stat().st_size for file in journal) / 1024))
     return found

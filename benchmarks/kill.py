@@ -16,7 +16,7 @@ from statistics import median
 from benchmarks.contenders import QUICK, TIRELESS, calibration
 from launcher.client import Launcher, LauncherError
 from launcher.daemon.core.pin_changes import MotorState
-from launcher.daemon.journal import database as journal_file
+from launcher.daemon.journal import database
 from tests.support.process import Site
 from tests.support.waiting import eventually
 
@@ -66,7 +66,7 @@ def kill_and_repeat(site, world, kills, rng):
         faults["double launch"] += (first and world.started_since(restarted)) or out > CARDS
         faults["untrue reply"] += reply["cards"] > out or (reply["type"] == "ok" and reply["cards"] != out)
         replies[id] = reply.get("code"), reply["cards"]
-        kept = journal_file.read_memory(site.state / journal_file.NAME)
+        kept = database.read_memory(site.state / database.NAME)
         outcomes_kept = {ticket.id: ticket.outcome for ticket in kept.tickets}
         on_disk = {id: (each.error and each.error.code, each.cards) for id, each in outcomes_kept.items()}
         total = sum(cards for _, cards in replies.values())

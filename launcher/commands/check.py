@@ -12,7 +12,7 @@ from launcher.common.errors import CurableError
 from launcher.common.system import is_unix
 from launcher.config.paths import sim_config
 from launcher.daemon.pins.backends import check_backend
-from launcher.protocol.render import Fields
+from launcher.protocol import Fields
 
 CONFIG_KEYS = {"odds": "[odds]", "volume": "sound.volume", "mode": "button.mode", "speed": "motor.speed"}
 

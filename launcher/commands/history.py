@@ -8,11 +8,11 @@ import time
 from launcher.commands.shared.arguments import load_config, whole_number
 from launcher.commands.shared.past_launches import PastLaunch, history_fields, read_history
 from launcher.commands.shared.state_folder import find_state
-from launcher.daemon.journal import database as journal_file
+from launcher.daemon.journal import database
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    most = whole_number(1, journal_file.KEPT_LAUNCHES)
+    most = whole_number(1, database.KEPT_LAUNCHES)
     parser.add_argument("-n", "--limit", type=most, default=20, metavar="N", help="how many (default 20)")
     parser.add_argument(
         "--sim", action="store_true", help="the simulator's, also where a real launcher has run"
@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
         print(_line(entry))
         if entry.trace:
             print(f"    launcher trace {shlex.quote(str(entry.trace))}")
-    print(f"In all: {totals.cards} cards in {totals.launches} launches ({state / journal_file.NAME}).")
+    print(f"In all: {totals.cards} cards in {totals.launches} launches ({state / database.NAME}).")
     return 0
 
 

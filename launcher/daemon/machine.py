@@ -13,8 +13,9 @@ from launcher.daemon.core.messages import Drive, Input, Lapse, Memory, Output, S
 from launcher.daemon.pins.hardware import RENEW, Hardware
 from launcher.daemon.pins.indicators import Indicators
 from launcher.daemon.pins.sensors import Sensors
+from launcher.protocol import Fields
 from launcher.protocol.events import ProtocolEvent
-from launcher.protocol.render import Fields, event_fields
+from launcher.protocol.render import event_fields
 from launcher.protocol.replies import Reply
 
 Observer = Callable[[float, Input, list[Output]], None]

@@ -17,10 +17,10 @@ from launcher.protocol import (
     MAX_TIMEOUT,
     MAX_VOLUME,
     MIN_SPEED,
+    Fields,
 )
 from launcher.protocol.codes import Code, Mode, Source
 from launcher.protocol.lines import as_meant
-from launcher.protocol.render import Fields
 from launcher.protocol.replies import Error, Reply
 from launcher.protocol.requests import (
     Claim,

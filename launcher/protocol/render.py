@@ -6,7 +6,7 @@ import re
 from enum import Enum
 from typing import assert_never
 
-from launcher.protocol import Fields as Fields
+from launcher.protocol import Fields
 from launcher.protocol.events import Launched, PinChanged, ProtocolEvent, Released
 from launcher.protocol.replies import Answer, Error, Ok, Outcome, Reply, StatusReport, Usage
 

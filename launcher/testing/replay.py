@@ -12,9 +12,9 @@ from launcher.daemon.core.messages import Lapse, Memory, Saved, Shutdown, Tick
 from launcher.daemon.core.pin_changes import Driven, Edge
 from launcher.daemon.dispatch import Dispatcher
 from launcher.daemon.trace.reader import BadTrace, Step, Trace
+from launcher.protocol import Fields
 from launcher.protocol.codes import Code, LaunchKind, Source
 from launcher.protocol.events import Launched, Pressed, StateChanged, WindupBegan
-from launcher.protocol.render import Fields
 from launcher.protocol.requests import BaseRequest, Claim, DealCards, Hit, Origin
 from launcher.sim.simulator import Simulator
 from launcher.testing.recorded_presses import RecordedPresses

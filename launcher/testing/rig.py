@@ -17,9 +17,10 @@ from launcher.daemon.core.messages import Memory, Save, Saved, Shutdown
 from launcher.daemon.dispatch import Dispatcher
 from launcher.daemon.exchange import DirectChannel, Exchange
 from launcher.daemon.machine import Machine
+from launcher.protocol import Fields
 from launcher.protocol.events import PinChanged, ProtocolEvent
 from launcher.protocol.parse import parse
-from launcher.protocol.render import Fields, to_fields
+from launcher.protocol.render import to_fields
 from launcher.protocol.replies import Reply
 from launcher.protocol.requests import Origin
 from launcher.sim.hardware import simulated

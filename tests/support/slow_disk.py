@@ -4,9 +4,9 @@ import os
 import time
 
 from launcher.commands.main import main
-from launcher.daemon.journal import database as journal_file
+from launcher.daemon.journal import database
 
-write = journal_file.write
+write = database.write
 
 
 def slow_write(*arguments):
@@ -14,5 +14,5 @@ def slow_write(*arguments):
     write(*arguments)
 
 
-journal_file.write = slow_write
+database.write = slow_write
 raise SystemExit(main())

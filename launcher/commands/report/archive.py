@@ -25,7 +25,7 @@ from launcher.config import Config, ConfigError
 from launcher.config.paths import SYSTEM_CONFIG, TABLE_STATE, listening_socket, state_dir, user_config
 from launcher.daemon.journal.database import KEPT_LAUNCHES
 from launcher.daemon.trace.reader import Trace
-from launcher.protocol.render import Fields
+from launcher.protocol import Fields
 
 FORMAT = 2
 

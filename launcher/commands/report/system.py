@@ -10,7 +10,7 @@ from pathlib import Path
 
 from launcher import __version__
 from launcher.commands.shared import service
-from launcher.protocol.render import Fields
+from launcher.protocol import Fields
 
 BOARD = Path("/proc/device-tree/model")
 LOG = Path("/var/log/launcher/log")  # launcher-log.service writes it

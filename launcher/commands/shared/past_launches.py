@@ -13,13 +13,13 @@ from launcher.config.paths import (
     socket_candidates,
 )
 from launcher.daemon.core.messages import Memory, Totals
-from launcher.daemon.journal import database as journal_file
+from launcher.daemon.journal import database
 from launcher.daemon.journal.rows import launch_row
 from launcher.daemon.journal.writer import TROUBLE
 from launcher.daemon.trace.folder import KeptFault, TraceFolder
 from launcher.daemon.trace.reader import BadTrace, Trace
+from launcher.protocol import Fields
 from launcher.protocol.events import Launched
-from launcher.protocol.render import Fields
 
 SAME_MOMENT = 2.0  # the journal and the recorder each read the wall clock for themselves
 
@@ -54,15 +54,13 @@ def last_launches(config: Config, *, simulated: bool | None = None) -> Trace | N
 
 
 def read_history(state: Path, limit: int) -> tuple[Memory, list[PastLaunch]]:
-    path = state / journal_file.NAME
+    path = state / database.NAME
     try:
-        memory = journal_file.read_memory(path, with_ids=False)
-        entries = (
-            [PastLaunch(*row) for row in journal_file.read_history(path, limit)] if path.exists() else []
-        )
+        memory = database.read_memory(path, with_ids=False)
+        entries = [PastLaunch(*row) for row in database.read_history(path, limit)] if path.exists() else []
     except TROUBLE as problem:
         cure = "See launcher status and its permissions."
-        if journal_file.is_damage(problem):
+        if database.is_damage(problem):
             cure = "It is damaged. For a new one, stop the daemon and move its files away."
         raise CurableError(f"Can't read the journal {path}: {problem}. {cure}") from None
     with suppress(CurableError):  # the history stands without them

@@ -13,10 +13,10 @@ from launcher.config.paths import (
     listening_socket,
 )
 from launcher.daemon.core.preferences import Preferences, Values
-from launcher.daemon.journal import database as journal_file
+from launcher.daemon.journal import database
 from launcher.daemon.journal.writer import TROUBLE
+from launcher.protocol import Fields
 from launcher.protocol.codes import Mode
-from launcher.protocol.render import Fields
 from launcher.protocol.requests import Set
 
 
@@ -49,9 +49,9 @@ def values_or_configured(config: Config) -> Values:
 
 
 def _preferences(config: Config, simulated: bool | None) -> Preferences:
-    path = find_state(config, simulated=simulated) / journal_file.NAME
+    path = find_state(config, simulated=simulated) / database.NAME
     try:
-        return Preferences(config.settings(), journal_file.read_memory(path, with_ids=False).preferences)
+        return Preferences(config.settings(), database.read_memory(path, with_ids=False).preferences)
     except TROUBLE as problem:
         raise CurableError(f"Can't read the saved values in {path}: {problem}. {JOIN_THE_GROUP}") from None
 

@@ -11,7 +11,7 @@ from launcher.config.paths import (
     simulator_state,
     state_dir,
 )
-from launcher.daemon.journal import database as journal_file
+from launcher.daemon.journal import database
 
 JOIN_THE_GROUP = "If it is the service's, run: sudo usermod -aG gpio $USER, then log in again."
 
@@ -40,7 +40,7 @@ def _real_state(config: Config) -> Path:
 
 
 def _has_journal(state: Path) -> bool:
-    return os.path.exists(state / journal_file.NAME)
+    return os.path.exists(state / database.NAME)
 
 
 def in_use(state: Path) -> bool:

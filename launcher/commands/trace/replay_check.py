@@ -9,8 +9,9 @@ from difflib import SequenceMatcher
 
 from launcher.commands.trace.timeline import Line
 from launcher.daemon.trace.reader import DAMAGE, BadTrace, Trace
+from launcher.protocol import Fields
 from launcher.protocol.events import Launched
-from launcher.protocol.render import Fields, to_words
+from launcher.protocol.render import to_words
 from launcher.protocol.requests import DealCards, Hit
 from launcher.testing import Rig
 

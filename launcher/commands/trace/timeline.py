@@ -7,9 +7,10 @@ from launcher.common.waveform import Level
 from launcher.daemon.core.messages import Lapse, Saved, Shutdown
 from launcher.daemon.core.pin_changes import Driven, Edge, MotorState
 from launcher.daemon.trace.reader import Step, Trace
+from launcher.protocol import Fields
 from launcher.protocol.codes import State
 from launcher.protocol.events import Launched, StateChanged
-from launcher.protocol.render import Fields, to_words
+from launcher.protocol.render import to_words
 from launcher.protocol.requests import BaseRequest
 
 LEVELS = {"button": ("up", "down"), "beam": ("clear", "blocked"), "lid": ("closed", "open")}

@@ -3,9 +3,10 @@
 import json
 import zlib
 
+from launcher.protocol import Fields
 from launcher.protocol.codes import Code, Doubt, LaunchKind, Source
 from launcher.protocol.events import Launched
-from launcher.protocol.render import Fields, answer_fields, event_fields
+from launcher.protocol.render import answer_fields, event_fields
 from launcher.protocol.replies import Error, Outcome
 
 # Rows are as on the wire, but with these keys only, so that a new field can't change the format by accident.

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from launcher.daemon.core.ledger import Tickets
 from launcher.daemon.core.messages import Memory, Save, Saved
-from launcher.daemon.journal import database as journal_file
+from launcher.daemon.journal import database
 from launcher.daemon.journal.database import Damaged, Newer
 
 OPEN_WAIT = 3.0  # seconds that the start waits for the disk
@@ -36,12 +36,12 @@ class Journal:
     """
 
     def __init__(self, folder: Path, report: Callable[[Saved], None]) -> None:
-        self.path = folder / journal_file.NAME
+        self.path = folder / database.NAME
         self._report = report
         self._changed = threading.Condition()
         self._last: Save | None = None
         self._tickets = Tickets()
-        self._launches: deque[str] = deque(maxlen=journal_file.KEPT_LAUNCHES)
+        self._launches: deque[str] = deque(maxlen=database.KEPT_LAUNCHES)
         self._closing = False
         self._db: sqlite3.Connection | None = None
         self._memory: Memory | None = None
@@ -77,7 +77,7 @@ class Journal:
             if save.ticket:
                 self._tickets.add(save.ticket)
             if save.launch:
-                self._launches.append(journal_file.dated(save.launch))
+                self._launches.append(database.dated(save.launch))
             self._changed.notify()
 
     def close(self) -> None:
@@ -122,9 +122,9 @@ class Journal:
     def _read(self) -> Memory | None:
         try:
             try:
-                return journal_file.read_memory(self.path)
+                return database.read_memory(self.path)
             except TROUBLE as problem:
-                if not journal_file.is_damage(problem):
+                if not database.is_damage(problem):
                     raise
                 self._set_aside(problem)
                 return Memory()
@@ -139,28 +139,28 @@ class Journal:
             self._tickets = Tickets()
             self._launches.clear()
         assert last
-        ok = self._attempt(lambda db: journal_file.write(db, last, tickets.values(), launches))
+        ok = self._attempt(lambda db: database.write(db, last, tickets.values(), launches))
         if not ok:
             with self._changed:  # the loop may want this lock, so only the few that came meanwhile are added
                 for ticket in self._tickets.values():
                     tickets.add(ticket)
                 self._tickets = tickets
-                self._launches = deque([*launches, *self._launches], maxlen=journal_file.KEPT_LAUNCHES)
+                self._launches = deque([*launches, *self._launches], maxlen=database.KEPT_LAUNCHES)
         return Saved(last.serial, ok)
 
     def _fold_log(self) -> bool:
         """Nothing is lost if it fails, as on a full disk. It is then tried again."""
         with suppress(sqlite3.Error):
-            return self._db is None or journal_file.fold_log(self._db)
+            return self._db is None or database.fold_log(self._db)
         return False
 
     def _attempt(self, work: Callable[[sqlite3.Connection], None]) -> bool:
         try:
-            self._db = self._db or journal_file.open_to_write(self.path)
+            self._db = self._db or database.open_to_write(self.path)
             work(self._db)
         except TROUBLE as problem:
             self._close_file()
-            if journal_file.is_damage(problem):
+            if database.is_damage(problem):
                 with suppress(OSError):
                     self._set_aside(problem)
             if not self._trouble:
@@ -175,7 +175,7 @@ class Journal:
         return True
 
     def _set_aside(self, problem: Exception) -> None:
-        aside = journal_file.set_aside(self.path)
+        aside = database.set_aside(self.path)
         self._loss = f"The journal was damaged ({problem}) and is kept as {aside}. A new one has begun."
         log.warning("%s", self._loss)
 

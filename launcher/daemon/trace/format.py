@@ -17,9 +17,10 @@ from launcher.daemon.core.messages import Input, Memory, Output, Save, Saved
 from launcher.daemon.core.pin_changes import Sensor
 from launcher.daemon.core.preferences import saved_row
 from launcher.daemon.journal.rows import launch_row, outcome_row
+from launcher.protocol import Fields
 from launcher.protocol.events import BaseEvent
 from launcher.protocol.parse import request_fields
-from launcher.protocol.render import Fields, event_fields, to_fields
+from launcher.protocol.render import event_fields, to_fields
 from launcher.protocol.replies import Reply
 from launcher.protocol.requests import BaseRequest
 

@@ -21,10 +21,10 @@ from launcher.daemon.core.preferences import read_saved
 from launcher.daemon.journal.rows import read_launch, read_outcome
 from launcher.daemon.trace.folder import SOCKET_TIMEOUT, trace_socket
 from launcher.daemon.trace.format import FORMAT, MAX_BYTES, Start, stored_name
+from launcher.protocol import Fields
 from launcher.protocol.codes import Source
 from launcher.protocol.events import Launched
 from launcher.protocol.parse import VERBS, build_request
-from launcher.protocol.render import Fields
 from launcher.protocol.requests import Origin
 
 LARGEST_FILE = 9 * MAX_BYTES // 4  # room for an editor's UTF-16 and line ends

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from launcher.daemon.core.messages import Memory, Save, Ticket, Totals
-from launcher.daemon.journal import database as journal_file
+from launcher.daemon.journal import database
 from launcher.daemon.journal.writer import Journal
 from launcher.protocol.codes import Source
 from launcher.protocol.events import Launched
@@ -65,7 +65,7 @@ def test_ids_totals_hopper_and_history_outlast_a_kill(site, file):
 def test_a_job_that_waited_for_the_button_does_not_come_back(site, file):
     site.start()
     site.wire().send(DEAL | {"by": "button"})
-    eventually(lambda: file.exists() and journal_file.read_memory(file).tickets)
+    eventually(lambda: file.exists() and database.read_memory(file).tickets)
     site.stop(signal.SIGKILL)
     site.start()
     assert site.status()["state"] == "ready"
@@ -96,7 +96,7 @@ def test_the_state_directory_is_full_and_then_has_room(site, file):
     resource.prlimit(site.daemon.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
     assert "durable" not in site.wire().ask(DEAL | {"id": "b"})
     assert site.status()["warnings"] == []
-    assert [ticket.id for ticket in journal_file.read_memory(file).tickets] == ["a", "b"]
+    assert [ticket.id for ticket in database.read_memory(file).tickets] == ["a", "b"]
 
 
 def test_the_state_directory_is_read_only(site):
@@ -121,7 +121,7 @@ def test_the_state_directory_is_stalled_at_start(site, file, monkeypatch):
 
 @pytest.mark.parametrize("damage", ["noise", "cut", "foreign"])
 def test_a_damaged_file_is_kept_aside(site, file, damage):
-    with closing(journal_file.open_to_write(file) if damage == "cut" else sqlite3.connect(file)) as db:
+    with closing(database.open_to_write(file) if damage == "cut" else sqlite3.connect(file)) as db:
         db.execute("CREATE TABLE recipes (name)")
     if damage != "foreign":
         file.write_bytes(file.read_bytes()[:5000] if damage == "cut" else b"not a database" * 99)
@@ -166,7 +166,7 @@ def test_a_slow_processor_is_not_taken_for_a_stalled_disk(tmp_path, monkeypatch)
             pass
         return Memory(Totals(5))
 
-    monkeypatch.setattr(journal_file, "read_memory", read_slowly)
+    monkeypatch.setattr(database, "read_memory", read_slowly)
     monkeypatch.setattr("launcher.daemon.journal.writer.OPEN_WAIT", 0.1)
     monkeypatch.setattr(time, "monotonic", time.process_time)  # so that a busy machine adds no idle time
     with closing(Journal(tmp_path, print)) as journal:
@@ -184,12 +184,10 @@ def test_the_journal_is_bounded(tmp_path):
         while n % 100 == 0 and done.get(timeout=15).serial < n:
             pass
     journal.close()
-    assert [ticket.id for ticket in journal_file.read_memory(journal.path).tickets] == [
+    assert [ticket.id for ticket in database.read_memory(journal.path).tickets] == [
         str(n) for n in range(1501, 2501)
     ]
-    assert [launch.id for _, launch in journal_file.read_history(journal.path, 9999)] == list(
-        range(501, 2501)
-    )
+    assert [launch.id for _, launch in database.read_history(journal.path, 9999)] == list(range(501, 2501))
 
 
 def test_a_daemon_that_freezes_while_an_id_is_being_saved_does_not_launch_when_it_thaws(site):
@@ -225,11 +223,11 @@ def test_a_slow_disk_never_makes_a_fresh_deal_replayed(site):
 def test_what_was_learned_comes_back_and_a_bad_record_loses_nothing_else(tmp_path, stored):
     rig = Rig()
     rig.ask("deal 5")
-    learned, path = rig._machine.controller.learned, tmp_path / journal_file.NAME
-    with closing(journal_file.open_to_write(path)) as db:
-        journal_file.write(db, Save(1, Totals(5, 1), learned=learned), [], [])
+    learned, path = rig._machine.controller.learned, tmp_path / database.NAME
+    with closing(database.open_to_write(path)) as db:
+        database.write(db, Save(1, Totals(5, 1), learned=learned), [], [])
         with db:
             if stored != "as written":
                 db.execute(*("UPDATE records SET record = ?", [stored]) if stored else ["DROP TABLE records"])
-    memory = journal_file.read_memory(path)
+    memory = database.read_memory(path)
     assert (memory.totals.cards, memory.learned) == (5, learned if stored == "as written" else None)

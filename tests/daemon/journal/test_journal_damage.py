@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 from launcher.daemon.core.messages import Save, Ticket, Totals
-from launcher.daemon.journal import database as journal_file
+from launcher.daemon.journal import database
 from launcher.daemon.journal.rows import from_text, launch_row, outcome_row, read_launch, read_outcome
 from launcher.daemon.journal.writer import TROUBLE
 from launcher.protocol.codes import Code, Doubt, Source
@@ -25,8 +25,8 @@ LAUNCH = Launched(Source.MQTT, 3, 5, Code.JAM, (Doubt.UNSEEN,), id="a7")
 @pytest.fixture
 def file(site):
     path = site.state / "journal.db"
-    with closing(journal_file.open_to_write(path)) as db:
-        journal_file.write(db, Save(1, Totals(3, 1)), [TICKET], [journal_file.dated(LAUNCH)])
+    with closing(database.open_to_write(path)) as db:
+        database.write(db, Save(1, Totals(3, 1)), [TICKET], [database.dated(LAUNCH)])
     return path
 
 
@@ -53,8 +53,8 @@ def test_the_file_is_empty_and_its_wal_is_not(site, file, lose):
 def test_a_file_that_is_cut_short_is_damaged(file, size):
     file.write_bytes(file.read_bytes()[:size])
     with pytest.raises(TROUBLE) as caught:
-        journal_file.read_memory(file)
-    assert journal_file.is_damage(caught.value)
+        database.read_memory(file)
+    assert database.is_damage(caught.value)
 
 
 def test_one_byte_of_a_stored_reply_is_changed(site, file):
@@ -74,7 +74,7 @@ def test_one_byte_of_a_history_row_is_changed(site, file):
 
 def test_any_changed_byte_is_harmless_or_called_damage(file, tmp_path):
     def contents(path):
-        return journal_file.read_memory(path).tickets, journal_file.read_history(path, 9)
+        return database.read_memory(path).tickets, database.read_history(path, 9)
 
     good, whole, random, copy = file.read_bytes(), contents(file), Random(1), tmp_path / "copy.db"
     with closing(sqlite3.connect(shutil.copy(file, copy))) as db:
@@ -85,7 +85,7 @@ def test_any_changed_byte_is_harmless_or_called_damage(file, tmp_path):
         try:
             assert contents(copy) == whole or at not in in_rows
         except TROUBLE as problem:
-            assert journal_file.is_damage(problem) or at not in in_rows  # noqa: PT017
+            assert database.is_damage(problem) or at not in in_rows  # noqa: PT017
 
 
 def test_a_changed_row_of_the_first_release_is_refused_or_still_prints():
@@ -99,7 +99,7 @@ def test_a_changed_row_of_the_first_release_is_refused_or_still_prints():
             try:
                 row = from_text(changed)
                 found = read_outcome(row) if text is outcome else read_launch(row)
-            except journal_file.BAD_ROW:
+            except database.BAD_ROW:
                 refused += 1
                 continue
             assert type(found.cards) is type(found.wanted) is int

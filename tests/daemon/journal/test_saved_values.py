@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from launcher.daemon.journal import database as journal_file
+from launcher.daemon.journal import database
 from tests.support.waiting import eventually
 from tests.table.running_table import RunningTable
 
@@ -81,7 +81,7 @@ def test_the_disk_is_full_and_a_parent_saves_a_speed(site, tmp_path):
 def test_sigkill_after_a_quiet_time_and_the_wal_is_damaged(site, before):
     site.command = with_timing(REST_AFTER=1000 if before == "a kill" else 0.05)
     site.configure(QUICK).start()
-    path = site.state / journal_file.NAME
+    path = site.state / database.NAME
     wal = Path(f"{path}-wal")
     with closing(sqlite3.connect(path)) as reader:
         if before == "a reader":  # as `history` is, for a moment
@@ -101,11 +101,11 @@ def test_sigkill_after_a_quiet_time_and_the_wal_is_damaged(site, before):
 
 def test_a_journal_of_format_1_becomes_format_2_with_all_its_rows(tmp_path):
     path = Path(shutil.copy(Path(__file__).parents[2] / "formats/6b3410c/journal.db", tmp_path))
-    before = journal_file.read_memory(path), journal_file.read_history(path, 99)
-    with closing(journal_file.open_to_write(path)) as db:
+    before = database.read_memory(path), database.read_history(path, 99)
+    with closing(database.open_to_write(path)) as db:
         assert db.execute("PRAGMA user_version").fetchone() == (2,)
     assert before[0].tickets
-    assert (journal_file.read_memory(path), journal_file.read_history(path, 99)) == before
+    assert (database.read_memory(path), database.read_history(path, 99)) == before
 
 
 def test_odds_after_set_odds_save(site):

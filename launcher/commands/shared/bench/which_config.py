@@ -10,7 +10,7 @@ from launcher.commands.shared.bench.config_file import ConfigFile
 from launcher.commands.shared.prompter import Prompter
 from launcher.config import Config
 from launcher.config.paths import SYSTEM_CONFIG, sim_config, state_dir, user_config
-from launcher.daemon.journal import database as journal_file
+from launcher.daemon.journal import database
 
 
 def config_path(args: argparse.Namespace) -> Path:
@@ -53,7 +53,7 @@ def _runs_a_real_launcher(path: Path, exists: bool) -> bool:
         return False
     file = ConfigFile(path)
     sections = {key.partition(".")[0] for key in file.stated()}
-    has_run = os.path.exists(state_dir(file.config) / journal_file.NAME)
+    has_run = os.path.exists(state_dir(file.config) / database.NAME)
     if "sim" in sections:  # then a journal in the usual folder may be another config's
         return has_run and "state_dir" in sections
     return has_run or "motor" in sections

@@ -6,9 +6,9 @@ import zlib
 from launcher import __version__
 from launcher.common.system import PAGE_PORT, home_name
 from launcher.config import Config
-from launcher.protocol import MAX_VOLUME
+from launcher.protocol import MAX_VOLUME, Fields
 from launcher.protocol.codes import Mode, State
-from launcher.protocol.render import Fields, to_json
+from launcher.protocol.render import to_json
 
 HAND = 7
 STATES = [state.value for state in State]
