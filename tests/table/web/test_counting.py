@@ -20,6 +20,17 @@ def test_dan_leaves_before_his_hand_is_counted_and_eve_joins_during_the_count(ho
     assert table.scores() == {"Ann": 57, "Ben": 0, "Eve": 0}
 
 
+def test_after_a_return_to_the_game_the_page_says_how_to_finish_a_counted_hand(home, phone):
+    home.table.begin(["Ann", "Ben"])
+    one = phone(home.table)
+    one.tap("Somebody went out!", "Ann", "Ben", "7", "Done: 7 points")
+    one.tap("Back to the game", "Somebody went out!", "Ann")
+    one.shows('A hand says "counting…" until somebody opens it and taps Done.')
+    one.tap("Ben", "Done: 7 points")
+    one.shows("Everyone can count their own")
+    one.shows("Give Ann 7 points", "#dock")
+
+
 def test_the_old_winners_hand_is_asked_for_when_a_scored_round_is_corrected(home, phone):
     table = home.table
     table.begin(["Ann", "Ben"])

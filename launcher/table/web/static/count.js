@@ -9,6 +9,9 @@ import { back, close, closeAll, open, page, set } from "./page.js";
 import { nameOf, screenOf, some, tag, tileFace, tileProps, tiles } from "./parts.js";
 
 const PROGRESS = { uncounted: ["tap to count"], counting: ["counting…", "owes"], counted: ["✓ counted", "good"] };
+const ASKED_AGAIN = { headline: "Who went out?", detail: "Tap the player with no cards left. What is counted is kept." };
+// A counted hand is "counting" again after a return to the game, or once it has grown, though no phone has it open.
+const NOT_DONE = { detail: 'A hand says "counting…" until somebody opens it and taps Done.' };
 
 export function count(match) {
   const { tally } = match;
@@ -21,7 +24,7 @@ export function count(match) {
   return {
     depth: asking ? 1 : 2,
     back: asking ? keepPlaying : () => ask(true),
-    says: askingAgain && { headline: "Who went out?", detail: "Tap the player with no cards left. What is counted is kept." },
+    says: askingAgain ? ASKED_AGAIN : !asking && handsThatAre(tally, "counting").length > 0 && NOT_DONE,
     body: [
       h("div.caption",
         button("keep-playing", "Back to the game", keepPlaying, "ghost"),
