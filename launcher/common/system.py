@@ -3,7 +3,9 @@
 import socket
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 
+BOARD = Path("/proc/device-tree/model")  # holds a Pi's name, such as "Raspberry Pi Zero 2 W Rev 1.0"
 PAGE_PORT = 8080  # the table page's
 
 

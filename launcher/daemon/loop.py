@@ -12,7 +12,7 @@ from launcher.daemon.core.messages import Shutdown
 from launcher.daemon.dispatch import Dispatcher
 from launcher.daemon.exchange import Exchange
 from launcher.daemon.journal.writer import Journal
-from launcher.daemon.machine import Machine
+from launcher.daemon.machine import LAST_REPLIES, Machine
 from launcher.daemon.pins.hardware import Hardware
 from launcher.daemon.pins.lease import Guarded
 from launcher.daemon.poller import Poller, Watch
@@ -22,7 +22,6 @@ from launcher.protocol.render import to_fields, to_words
 from launcher.protocol.replies import Reply, StatusWarning
 from launcher.protocol.requests import Origin, Set
 
-LAST_REPLIES = 2.0  # seconds at shutdown for the roller to rest, and for its reply
 SLOW_DISK = "The disk is slow or stalled, so ids may not outlast a restart. Check the SD card."
 
 log = logging.getLogger(__name__)

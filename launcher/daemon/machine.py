@@ -18,6 +18,8 @@ from launcher.protocol.events import ProtocolEvent
 from launcher.protocol.render import event_fields
 from launcher.protocol.replies import Reply
 
+LAST_REPLIES = 2.0  # seconds at shutdown for the roller to rest, and for its reply
+
 Observer = Callable[[float, Input, list[Output]], None]
 
 

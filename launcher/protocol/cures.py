@@ -29,7 +29,7 @@ MOTOR_OFF = "Switch the motor off."
 MOTOR_ON = "Switch the motor on again."
 CHECK_POWER = "Is the motor's switch on, and are the batteries good?"
 PLAY_ON = "You can play on."
-ASK_THE_MAKER = "Send a report to whoever built it."
+ASK_THE_MAKER = "Send a report to whoever built it."  # the report has the log, and the log has the cause
 
 FAULTS: dict[str, Cure] = {
     Code.JAM: Cure(

@@ -20,6 +20,7 @@ from urllib.parse import quote, unquote
 
 from launcher.common.files import write_atomically
 from launcher.protocol.cues import LEVELS, MEANINGS, WORDS, Cue, Line, Signal
+from launcher.protocol.cures import ASK_THE_MAKER
 from launcher.sounds.builtin import builtin_sound
 from launcher.sounds.pack import MAX_MINUTES, Pack, name_of
 from launcher.sounds.recording import MAX_SECONDS, RecordingError, read_recording, require_ffmpeg
@@ -30,7 +31,6 @@ log = logging.getLogger(__name__)
 MAX_MEGABYTES = 25  # ten seconds of a phone's video
 MAX_BYTES = MAX_MEGABYTES * 10**6
 LIMITS = f"A recording may last {MAX_SECONDS} seconds, and its file may have {MAX_MEGABYTES} MB."
-ASK_THE_MAKER = "Send a report to whoever built it."  # the report has the log, and the log has the cause
 MAX_TITLE = 50  # characters, which at four bytes each still fit a file's name
 # The name of a file that we made. Its title is optional, and up to 0.2.0 it had no "added".
 OUR_STEM = re.compile(r"[a-z-]+ (?:added )?(?P<when>\d{15,20})(?: \((?P<title>.*)\))?")

@@ -16,7 +16,7 @@ from launcher.config.settings import Settings
 from launcher.daemon.core.messages import Memory, Save, Saved, Shutdown
 from launcher.daemon.dispatch import Dispatcher
 from launcher.daemon.exchange import DirectChannel, Exchange
-from launcher.daemon.machine import Machine
+from launcher.daemon.machine import LAST_REPLIES, Machine
 from launcher.protocol import Fields
 from launcher.protocol.events import PinChanged, ProtocolEvent
 from launcher.protocol.parse import parse
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
     from launcher.daemon.trace.reader import Trace
 
 LONGEST_WAIT = 600
-LAST_REPLIES = 2.0  # as in the daemon: seconds at shutdown for the roller to rest
 OF_THE_GAME = ("profiles", "profile", "odds_table", "mode", "suspense", "hand")  # settings
 
 

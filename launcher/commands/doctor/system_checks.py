@@ -10,11 +10,11 @@ from launcher.commands.doctor.findings import Finding
 from launcher.commands.install import sandbox
 from launcher.commands.shared import service
 from launcher.commands.shared.service import SOUNDS_UNIT, TABLE_UNIT, UNIT, WIFI_UNIT
+from launcher.common.system import BOARD
 from launcher.config import Config
 from launcher.config.paths import SYSTEM_CONFIG, user_config
 
 MONITORS = Path("/sys/class/hwmon")
-BOARD = Path("/proc/device-tree/model")
 LOW_NOW, LOW_SINCE_BOOT = 1 << 0, 1 << 16  # of vcgencmd get_throttled
 
 

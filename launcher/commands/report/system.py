@@ -10,9 +10,9 @@ from pathlib import Path
 
 from launcher import __version__
 from launcher.commands.shared import service
+from launcher.common.system import BOARD
 from launcher.protocol import Fields
 
-BOARD = Path("/proc/device-tree/model")
 LOG = Path("/var/log/launcher/log")  # launcher-log.service writes it
 LOG_LINES = 500
 COMMAND_TIMEOUT = 60

@@ -5,6 +5,7 @@ from typing import Literal
 
 from launcher.client import Status
 from launcher.common.errors import CurableError
+from launcher.protocol import MAX_VOLUME
 from launcher.table.match.launcher_connection import LauncherConnection
 from launcher.table.match.strict_json import Json, exactly, read, strict_converter
 
@@ -27,7 +28,7 @@ class Change:
 def read_change(body: object) -> Change:
     """Raises ValueError for what our page would never send."""
     change = read(_converter, exactly(body, dict), Change)
-    if change == Change() or not 0 <= (change.volume or 0) <= 100:
+    if change == Change() or not 0 <= (change.volume or 0) <= MAX_VOLUME:
         raise ValueError(f"no such setting: {asdict(change)}")
     return change
 
