@@ -27,7 +27,7 @@ class SoundRoutes(Part):
         ]
 
     def view(self) -> Json:
-        return {"sounds_edition": self._table.soundtrack.pack.revision}
+        return {"sounds_revision": self._table.soundtrack.pack.revision}
 
     async def slots(self, _request: web.Request) -> web.Response:
         slots = [asdict(slot) for slot in self._library.slots()]

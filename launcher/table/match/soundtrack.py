@@ -16,7 +16,7 @@ class Cued(NamedTuple):
     cue: Cue
     at: float  # on the table's clock
     lot: int  # picks among the cue's sounds, so that every phone plays the same one
-    edition: int  # of the pack: when it changes, a phone asks for the files' names again
+    revision: int  # of the pack: when it changes, a phone asks for the files' names again
 
 
 class Soundtrack:
@@ -25,7 +25,7 @@ class Soundtrack:
         self.files: dict[str, Sound] = {}  # by name; filled by `names`
         self.pack, self._reader = pack, CueReader()
         self._names: dict[Cue, list[str]] = {}
-        self._named_edition: int | None = None
+        self._named_revision: int | None = None
         self._naming = asyncio.Lock()
 
     def heard(self, event: Event) -> None:
@@ -53,9 +53,9 @@ class Soundtrack:
     async def names(self) -> dict[Cue, list[str]]:
         """The files of each cue. The built-in sounds are made only now, as that takes a small Pi a while."""
         async with self._naming:
-            if self._named_edition != (edition := self.pack.revision):
+            if self._named_revision != (revision := self.pack.revision):
                 self._names, self.files = await asyncio.to_thread(self._name_all)
-                self._named_edition = edition
+                self._named_revision = revision
         return self._names
 
     def _name_all(self) -> tuple[dict[Cue, list[str]], dict[str, Sound]]:

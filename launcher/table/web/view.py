@@ -45,8 +45,8 @@ class View:
             "launcher": _launcher(table),
             "flight": dict(vars(table.flight)),
             "cues": [
-                {"cue": cue_key(cue), "voice": voice.name, "at": at, "lot": lot, "edition": edition}
-                for voice, (cue, at, lot, edition) in table.soundtrack.newest.items()
+                {"cue": cue_key(cue), "voice": voice.name, "at": at, "lot": lot, "revision": revision}
+                for voice, (cue, at, lot, revision) in table.soundtrack.newest.items()
             ],
             "warning": table.file.warning,
             "editions": _editions(sheet.all_hit_spares_player),

@@ -8,7 +8,7 @@ const FETCH_AHEAD = 48; // a big pack's other files are fetched when they first 
 
 const remembered = (action) => { try { return action(localStorage); } catch { return null; } }; // it may be blocked
 let on = remembered((store) => store.getItem("sound")) === "on";
-let audio, pack, packEdition;
+let audio, pack, packRevision;
 const buffers = new Map();
 const voices = new Map(); // each voice's newest cue, and what plays it
 
@@ -65,9 +65,9 @@ export function playCues(cues) {
   for (const cued of cues) if (voices.get(cued.voice)?.at !== cued.at) play(cued);
 }
 
-async function play({ cue, voice, lot, at, edition = packEdition }) {
-  if (edition !== packEdition) pack = on && pack ? fetchPack() : null; // a recording came or went
-  packEdition = edition;
+async function play({ cue, voice, lot, at, revision = packRevision }) {
+  if (revision !== packRevision) pack = on && pack ? fetchPack() : null; // a recording came or went
+  packRevision = revision;
   voices.get(voice)?.source?.stop();
   const playing = { at };
   voices.set(voice, playing);

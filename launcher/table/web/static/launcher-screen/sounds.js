@@ -12,23 +12,23 @@ import { whereItPlays } from "./speaker.js";
 const RECORDINGS = "audio/*,video/*,.m4a,.qta,.mp3,.wav,.aac,.caf,.aif,.aiff,.ogg,.oga,.opus,.flac,.amr,.3gp,.wma,.mp4,.mov,.webm";
 
 let library = null; // as the table last listed it
-let listedEdition = null;
+let listedRevision = null;
 let adding = null; // the name of the slot that a recording is on its way to
 
 export function openSounds() {
-  listedEdition = null;
+  listedRevision = null;
   open(ourSounds);
 }
 
 // The table tells when a recording has come or gone, whichever phone did it.
-async function keepListed({ launcher_screen: { sounds_edition } }) {
-  if (!page.connected) listedEdition = null;
-  if (!page.connected || listedEdition === sounds_edition) return;
-  listedEdition = sounds_edition;
+async function keepListed({ launcher_screen: { sounds_revision } }) {
+  if (!page.connected) listedRevision = null;
+  if (!page.connected || listedRevision === sounds_revision) return;
+  listedRevision = sounds_revision;
   const { reply, refusal } = await request("GET", "sounds");
   if (refusal) return toast(refusal);
   const listed = await reply.json();
-  if (listedEdition !== sounds_edition) return;
+  if (listedRevision !== sounds_revision) return;
   const news = Boolean(library);
   library = listed;
   page.redraw(news);
