@@ -1,4 +1,4 @@
-"""Wording that several commands need."""
+"""Wording that the commands and the page share."""
 
 
 def count(number: int, thing: str = "card") -> str:

@@ -154,9 +154,8 @@ class Listener:
 
     def _loaded(self, cards: int) -> None:
         table, mark = self._table, self._table.notes.bookmark
-        before_launch = cards + (
-            self._flying.n or 0 if self._flying else 0
-        )  # which takes its cards as it ends
+        # A launch that is under way takes its cards off the count as it ends.
+        before_launch = cards + (self._flying.n or 0 if self._flying else 0)
         if mark and mark.told == cards:
             self._mark(remaining=before_launch, told=None)
             table.changed()

@@ -19,7 +19,7 @@ from launcher.table.match.scoresheet import Scoresheet
 from launcher.table.match.soundtrack import Soundtrack
 from launcher.table.match.store.match_file import MatchFile
 
-WATCHED_SECONDS = 7  # an open page asks for the state every 5 s
+WATCHED_SECONDS = 7  # the state is made for an open page at least every 5 s
 ABANDONED_SECONDS = 300  # a deal with no page open and no press
 STILL_SECONDS = 0.8  # longer than between two presses of somebody who is drumming
 SAVE_AGAIN_SECONDS = 2
@@ -64,9 +64,8 @@ class Table:
         self.paused = Pause.UNSURE if self.account.due() else None
         self.watched = Countdown(WATCHED_SECONDS, self.wake)  # somebody can read what the page says
         self.attended = Countdown(ABANDONED_SECONDS, self._abandoned)
-        self.drumming = Countdown(
-            STILL_SECONDS, self.wake
-        )  # after a deal or a debt, until the button is still
+        # It runs after a deal or a debt, until the button is still.
+        self.drumming = Countdown(STILL_SECONDS, self.wake)
         self.telling = asyncio.Lock()  # held while the launcher is told of a change, so no throw overtakes it
         self._watchers: set[asyncio.Event] = set()
         self._writer = writer or ThreadPoolExecutor(1)  # one thread keeps the writes in order
@@ -99,7 +98,7 @@ class Table:
     # Changes
 
     def look(self) -> None:
-        """A page or a program has asked for the state, or has tapped."""
+        """The state is being made for a page or a program, or one of them has tapped."""
         if not self.watched.running:
             self.wake()
         self.watched.restart()

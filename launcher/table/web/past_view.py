@@ -21,10 +21,8 @@ class LatestMatches:
 
     def __call__(self) -> list[Json]:
         if self._changes != self._past.changes:
-            self._changes, self._latest = (
-                self._past.changes,
-                list(map(_match, self._past.shown()[:MATCHES_A_PAGE])),
-            )
+            self._latest = list(map(_match, self._past.shown()[:MATCHES_A_PAGE]))
+            self._changes = self._past.changes
         return self._latest
 
 

@@ -142,9 +142,8 @@ def _cards(table: Table) -> Json:
         "throws": [_due(due) for due in account.due()],
         "holds": [_due(due) for due in account.to_hold()],
         "holding": account.holding(),
-        "armed": bool(
-            table.next_due and not table.connection.trouble
-        ),  # it needs nothing of people but a press
+        # The next throw needs nothing of people but a press.
+        "armed": bool(table.next_due and not table.connection.trouble),
         "tally": _count(sheet, sheet.count, account.grew_at) if sheet.count and sheet.counting else None,
         "presses": luck.presses,
         "cards": luck.cards,

@@ -263,12 +263,10 @@ class Account:
         elif cause is Cause.HOLD:
             due = self._held_hand(launch)
         elif cause is Cause.DUE:
-            if (
-                launch.round and not self._deck_is_in
-            ):  # the deal was undone, but its cards show that it was meant
-                if (
-                    launch.in_hopper is None
-                ):  # the lid was opened in that deal, and not to load the deck for it
+            if launch.round and not self._deck_is_in:
+                # The deal was undone, but its cards show that it was meant.
+                if launch.in_hopper is None:
+                    # The lid was opened in that deal, and not to load the deck for it.
                     self._strays_before_reload = 0
                 self._put_the_deck_in()
                 self.hopper.count = launch.in_hopper

@@ -1,4 +1,8 @@
-"""What a phone can ask for: a class for each tap, and its name in `POST /tap/NAME`."""
+"""What a phone can ask for: a class for each tap, and its name in `POST /tap/NAME`.
+
+Most are a `SheetTap`, which changes a draft of the scoresheet and does no I/O. Those in `controls.py` work the history
+or the launcher, so `tap_dispatcher.py` carries them out. Read `base.py` first, and then `scoring.py`.
+"""
 
 from collections.abc import Mapping
 
