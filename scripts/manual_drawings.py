@@ -4,7 +4,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from launcher.commands.install import hotspot_sheet
-from launcher.wifi.hotspot import Hotspot
+from launcher.table.wifi.hotspot import Hotspot
 from scripts import table_card
 from scripts.drawings import (
     BLUE,

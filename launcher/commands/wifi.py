@@ -7,8 +7,8 @@ import threading
 from pathlib import Path
 
 from launcher.common.errors import CurableError, UsageError
-from launcher.wifi import hotspot, requests
-from launcher.wifi.keeper import Keeper
+from launcher.table.wifi import hotspot, requests
+from launcher.table.wifi.keeper import Keeper
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> int:
             "This runs only as launcher-wifi.service, which starts with the page.",
             "For the launcher's own Wi-Fi, run: sudo launcher install --hotspot",
         )
-    from launcher.wifi.network_manager import NetworkManager
+    from launcher.table.wifi.network_manager import NetworkManager
 
     def find_hotspot() -> hotspot.Hotspot | None:
         return hotspot.load_or_make(hotspot.FOLDER) if args.hotspot_if and args.hotspot_if.exists() else None

@@ -17,7 +17,7 @@ from launcher.config.paths import SYSTEM_CONFIG, SYSTEM_STATE, TABLE_STATE
 from launcher.config.reader import from_document
 from launcher.config.toml_file import read_text
 from launcher.table import invite
-from launcher.wifi import hotspot
+from launcher.table.wifi import hotspot
 
 FROM_CLONE = "In the clone, run: make install"
 

@@ -6,7 +6,7 @@ from segno.helpers import make_wifi_data
 
 from launcher.common.system import home_name
 from launcher.table import invite
-from launcher.wifi.hotspot import ADDRESS, Hotspot
+from launcher.table.wifi.hotspot import ADDRESS, Hotspot
 
 LEFT, MIDDLE, RIGHT = 47, 90, 133  # millimetres, as all sizes here
 CODE_SIZE = 62

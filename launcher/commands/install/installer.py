@@ -30,7 +30,7 @@ from launcher.commands.shared.wiring import SHUTDOWN_PIN
 from launcher.common.errors import CurableError
 from launcher.common.files import write_atomically
 from launcher.config.paths import SYSTEM_CONFIG, TABLE_STATE
-from launcher.wifi import hotspot
+from launcher.table.wifi import hotspot
 
 PACKAGE = Path(__file__).parents[2]
 USUAL_PROGRAM = "/opt/card-launcher/bin/launcher"

@@ -17,7 +17,7 @@ from launcher.table import invite
 from launcher.table.box.part import Part
 from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
-from launcher.wifi import requests
+from launcher.table.wifi import requests
 
 TELL_EVERY = 30  # seconds
 

@@ -15,7 +15,7 @@ from launcher.commands.install import installer
 from launcher.commands.main import main
 from launcher.config import ConfigError, reader
 from launcher.table import invite
-from launcher.wifi import hotspot
+from launcher.table.wifi import hotspot
 
 UNITS = "etc/systemd/system"
 

@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
-from launcher.wifi import requests
-from tests.wifi.stand_in import Box
+from launcher.table.wifi import requests
+from tests.table.wifi.stand_in import Box
 
 NAME, PASSWORD = '<img src=x>"Oma\'s" $(id)', " -p 'ü\"; `id` \\ "
 LATIN_1 = "Caf\udce9"  # a name that is not UTF-8
@@ -17,8 +17,8 @@ def box(table, tmp_path_factory):
     box, path = Box({NAME: PASSWORD, LATIN_1: ""}), tmp_path_factory.mktemp("wifi") / "s"
     box.wait(60)
     with requests.listen(path, box.keeper) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        ours = f"import pathlib, launcher.wifi.requests as asks; asks.SOCKET = pathlib.Path({str(path)!r}); "
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        ours = f"import pathlib, launcher.table.wifi.requests as asks; asks.SOCKET = pathlib.Path({str(path)!r}); "
         table.start("--url", f"unix://{path}.none", network=True, before=ours)
         yield box
         server.shutdown()

@@ -15,8 +15,8 @@ from jeepney import DBusAddress, DBusErrorResponse, MatchRule, message_bus, new_
 from jeepney.io.blocking import open_dbus_connection
 from jeepney.wrappers import unwrap_msg
 
-from launcher.wifi.hotspot import ADDRESS, Hotspot
-from launcher.wifi.networks import (
+from launcher.table.wifi.hotspot import ADDRESS, Hotspot
+from launcher.table.wifi.networks import (
     Failure,
     Link,
     Network,

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from launcher.common.errors import CurableError
 
 if TYPE_CHECKING:
-    from launcher.wifi.keeper import Keeper
+    from launcher.table.wifi.keeper import Keeper
 
 SOCKET = Path("/run/launcher-wifi/wifi.sock")
 LONGEST_REQUEST = 4096  # bytes

@@ -10,11 +10,20 @@ from math import inf
 from typing import TYPE_CHECKING, Any
 
 from launcher.common.errors import CurableError
-from launcher.wifi.hotspot import Hotspot
-from launcher.wifi.networks import Failure, Link, Network, Profile, RadioError, Security, State, check_login
+from launcher.table.wifi.hotspot import Hotspot
+from launcher.table.wifi.networks import (
+    Failure,
+    Link,
+    Network,
+    Profile,
+    RadioError,
+    Security,
+    State,
+    check_login,
+)
 
 if TYPE_CHECKING:
-    from launcher.wifi.network_manager import NetworkManager
+    from launcher.table.wifi.network_manager import NetworkManager
 
 # In seconds.
 STEP = 5

@@ -7,8 +7,8 @@ from contextlib import suppress
 import pytest
 
 from launcher.common.errors import CurableError
-from launcher.wifi import hotspot
-from tests.wifi.stand_in import OWN, Box, PowerCut
+from launcher.table.wifi import hotspot
+from tests.table.wifi.stand_in import OWN, Box, PowerCut
 
 HOME, OMA = {"Home": "home password"}, {"Oma": "oma's password"}
 MINUTE = 60

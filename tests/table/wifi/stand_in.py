@@ -3,9 +3,9 @@
 from dataclasses import replace
 from itertools import count
 
-from launcher.wifi.hotspot import Hotspot
-from launcher.wifi.keeper import STEP, Keeper
-from launcher.wifi.networks import Failure, Link, Network, Profile, RadioError, Security, State
+from launcher.table.wifi.hotspot import Hotspot
+from launcher.table.wifi.keeper import STEP, Keeper
+from launcher.table.wifi.networks import Failure, Link, Network, Profile, RadioError, Security, State
 
 OWN = Hotspot("Card launcher TEST", "abcd-efgh-jkmn")
 
