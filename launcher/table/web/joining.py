@@ -105,9 +105,8 @@ class Joining:
             return reply
         if obstacle := self._obstacle():
             return web.json_response({"answer": obstacle})
-        if not re.fullmatch(
-            "[0-9a-f]{32}", asker
-        ):  # a browser that keeps no cookie must not pass for a crowd
+        # A browser that keeps no cookie must not pass for a crowd.
+        if not re.fullmatch("[0-9a-f]{32}", asker):
             reply = web.json_response({"answer": Answer.AGAIN})
             reply.set_cookie(
                 ASKER_COOKIE, secrets.token_hex(16), path=JOIN_PATH, httponly=True, samesite="Strict"
