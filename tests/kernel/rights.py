@@ -86,7 +86,7 @@ def the_page_reads_what_a_report_needs_and_writes_only_its_own_folders():
 @check
 def the_page_sees_the_settings_and_no_mqtt_password_also_one_that_comes_later():
     page, before = "launcher-table", CONFIG.read_text()
-    files = [CONFIG.with_name(name) for name in ("config.toml.new", "mqtt-password", "sounds/press.txt")]
+    files = [CONFIG.parent / name for name in ("config.toml.new", "mqtt-password", "sounds/press.txt")]
     draft, password_file, in_a_pack = files
     in_a_pack.parent.mkdir()
     in_a_pack.write_text("ours")

@@ -13,6 +13,7 @@ from wiring import deal_exactly, wired
 DEB = f"{CLONE}/dist/card-launcher_*_all.deb"
 VERSION = re.search(r'__version__ = "(.*)"', Path(CLONE, "launcher/__init__.py").read_text())[1]
 DATA = ("/etc/launcher", "/var/lib/launcher", "/var/lib/launcher-table", "/var/lib/launcher-sounds")
+MIGRATED = Path("/var/lib/launcher-table/match.json")  # it is renamed once read, so its scores are checked
 wiring = wired()
 
 
@@ -68,10 +69,10 @@ def from_a_clone_to_the_package():
         units = {
             path.name: path.read_text() for path in Path("/etc/systemd/system").glob("launcher*.service")
         }
-        before = checksums(*DATA).keys()
+        before = checksums(*DATA).keys() - {MIGRATED}
         assert "Taking over" in apt(f"install {DEB}")
         family.plays_on(VERSION)
-        assert before <= checksums(*DATA).keys()
+        assert not (lost := before - checksums(*DATA).keys()), lost
         for name, text in units.items():
             assert unit("FragmentPath", name) == f"/usr/lib/systemd/system/{name}"
             assert Path("/var/backups/card-launcher/systemd/system", name).read_text() == text
@@ -91,10 +92,10 @@ def with_the_package():
     family = Family()
 
     def the_released_package_is_upgraded_with_every_file_kept_and_no_hotspot():
-        before = checksums(*DATA).keys()
+        before = checksums(*DATA).keys() - {MIGRATED}
         apt(f"install --reinstall {DEB}")
         family.plays_on(VERSION)
-        assert before <= checksums(*DATA).keys()
+        assert not (lost := before - checksums(*DATA).keys()), lost
         assert (unit("ActiveState", "launcher-wifi"), unit("UnitFileState", "launcher-wifi")) == (
             "active",
             "disabled",
