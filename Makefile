@@ -27,7 +27,7 @@ uninstall:
 test: lint
 	@scripts/need locales mosquitto mosquitto-clients chromium-headless-shell fonts-dejavu-core picocom nodejs npm g++ git openssl \
 		systemd alsa-utils ffmpeg sox sigrok-cli lintian groff-base
-	$(BIN)/pytest --numprocesses 5 --dist loadfile
+	$(BIN)/pytest --numprocesses 5 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.dev
 	$(BIN)/ruff check

@@ -22,6 +22,14 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ["PATH"] = f"{Path(__file__).parent / 'support/bin'}{os.pathsep}{os.environ['PATH']}"
 
 
+def pytest_collection_modifyitems(items):
+    """Files that start a browser or build the package go first, or one would still run when the rest are done."""
+    long = {
+        item.path for item in items if "chromium" in item.fixturenames or item.path.parent.name == "project"
+    }
+    items.sort(key=lambda item: item.path not in long)
+
+
 @pytest.fixture(autouse=True, scope="module")
 def garbage_between_files():
     """A full collection can stop this process for 0.8 s. A daemon whose pins live here would lose its lease."""
