@@ -17,7 +17,7 @@ class StoppedClock:
     def in_the_table(self):
         """Python for the table's process to run first."""
         read = f"float(pathlib.Path({str(self._file)!r}).read_text())"
-        return f"import pathlib, launcher.table.match.clock as clock; clock.now = lambda: {read}; "
+        return f"import pathlib, launcher.table.clock as clock; clock.now = lambda: {read}; "
 
     def advance(self, seconds, ahead=None):
         """The phones go first: to them, a message with the old time is only a slow message.

@@ -23,9 +23,9 @@ from launcher.table.box.backup_file import UNCHANGED, Backup, Recording, Setting
 from launcher.table.box.part import Part
 from launcher.table.box.upload import receive
 from launcher.table.match.export import InPlay, matches_of, take_back
-from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
 from launcher.table.names import tidy
+from launcher.table.strict_json import Json
 
 log = logging.getLogger(__name__)
 

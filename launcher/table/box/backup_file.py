@@ -19,7 +19,7 @@ from launcher.sounds.pack import MAX_MINUTES, NAMES
 from launcher.sounds.recording import MAX_SECONDS
 from launcher.sounds.sound import RATE
 from launcher.table.match.export import Matches, read_matches, write_matches
-from launcher.table.match.strict_json import exactly, read, strict_converter
+from launcher.table.strict_json import exactly, read, strict_converter
 
 FORMAT = 1
 CONTENTS = "launcher-copy.json"

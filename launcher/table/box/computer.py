@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Protocol
 
-from launcher.table.match.strict_json import Json
+from launcher.table.strict_json import Json
 
 
 class Voltage(StrEnum):

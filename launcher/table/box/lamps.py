@@ -11,9 +11,9 @@ from launcher.client import Event, LauncherError
 from launcher.common.errors import CurableError
 from launcher.table.box.part import Part
 from launcher.table.match.countdown import Countdown
-from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
 from launcher.table.match.thrower import Thrower
+from launcher.table.strict_json import Json
 
 INPUTS = ("button", "lid", "beam")
 LEASE_SECONDS = 4  # a phone that shows them asks again every second

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from aiohttp import web
 
-from launcher.table.match.strict_json import Json
+from launcher.table.strict_json import Json
 
 
 class Part:

@@ -22,8 +22,8 @@ from launcher.table.box.sound_routes import SoundRoutes
 from launcher.table.box.speaker import Speaker
 from launcher.table.box.trial_throw import TrialThrow
 from launcher.table.box.wifi import Wifi
-from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
+from launcher.table.strict_json import Json
 
 
 class LauncherScreen:

@@ -7,7 +7,7 @@ from launcher.client import Status
 from launcher.common.errors import CurableError
 from launcher.protocol import MAX_VOLUME
 from launcher.table.match.launcher_connection import LauncherConnection
-from launcher.table.match.strict_json import Json, exactly, read, strict_converter
+from launcher.table.strict_json import Json, exactly, read, strict_converter
 
 SLOWER = (90, 80, 70)  # in percent. Any slower, and the feed barely runs.
 NOT_SAVED = (

@@ -8,9 +8,9 @@ from aiohttp import web
 from launcher.sounds.library import LIMITS, MAX_BYTES, MAX_TITLE, Library
 from launcher.table.box.part import Part
 from launcher.table.box.upload import receive
-from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
 from launcher.table.names import tidy
+from launcher.table.strict_json import Json
 
 
 class SoundRoutes(Part):

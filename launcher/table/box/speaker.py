@@ -6,8 +6,8 @@ from enum import StrEnum
 from launcher.sounds.presence import is_played
 from launcher.table.box.computer import Computer
 from launcher.table.box.part import Part
-from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
+from launcher.table.strict_json import Json
 
 LOOK_EVERY = 1  # seconds
 

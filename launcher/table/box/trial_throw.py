@@ -12,9 +12,9 @@ from launcher.protocol.cures import FAULTS, NOT_ANSWERING, cure_for
 from launcher.table.box.lamps import Lamps
 from launcher.table.box.part import Part
 from launcher.table.match.countdown import Countdown
-from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
 from launcher.table.match.thrower import Thrower
+from launcher.table.strict_json import Json
 
 CARDS = 5
 LEASE_SECONDS = 3  # a phone that shows it asks again every second

@@ -15,8 +15,8 @@ from launcher.common.errors import CurableError
 from launcher.common.system import home_name
 from launcher.table import invite
 from launcher.table.box.part import Part
-from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
+from launcher.table.strict_json import Json
 from launcher.table.wifi import requests
 
 TELL_EVERY = 30  # seconds

@@ -17,8 +17,8 @@ from launcher.table.match.past import PastMatch, Result
 from launcher.table.match.scoresheet import Scoresheet
 from launcher.table.match.store.match_file import BAD_DATA, check_playable
 from launcher.table.match.store.rows import changed, changes, from_json, to_json
-from launcher.table.match.strict_json import Json, exactly
 from launcher.table.match.table import Table
+from launcher.table.strict_json import Json, exactly
 
 MAX_NAME_LENGTH = 200  # far more than the page takes, where a flag is one letter
 MAX_NUMBER = 10**9

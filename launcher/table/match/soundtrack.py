@@ -9,7 +9,7 @@ from launcher.client import Event, Status
 from launcher.protocol.cues import EVERY_CUE, WINDUP, Cue, CueReader, Signal
 from launcher.sounds.pack import Pack
 from launcher.sounds.sound import Sound, Track, sustained
-from launcher.table.match import clock
+from launcher.table import clock
 
 
 class Cued(NamedTuple):

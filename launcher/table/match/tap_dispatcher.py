@@ -7,14 +7,13 @@ from typing import NamedTuple, assert_never
 
 from launcher.client import LauncherError
 from launcher.protocol import MAX_HOPPER
-from launcher.table.match import clock
+from launcher.table import clock
 from launcher.table.match.cards.happened import HopperCounted
 from launcher.table.match.cards.opening import RoundStage
 from launcher.table.match.deck import DECK_SIZE
 from launcher.table.match.gauge import take_count, tell_count
 from launcher.table.match.launcher_connection import NO_ANSWER, Alarm
 from launcher.table.match.repeats import Stamp
-from launcher.table.match.strict_json import exactly, read, strict_converter
 from launcher.table.match.table import Pause, Table
 from launcher.table.match.taps import TAPS, AnyTap
 from launcher.table.match.taps.base import SheetTap, TapRefused
@@ -33,6 +32,7 @@ from launcher.table.match.taps.controls import (
 from launcher.table.match.taps.dealing import ResumeThrow, StartDeal
 from launcher.table.match.taps.debts import Force
 from launcher.table.match.taps.players import StartMatch
+from launcher.table.strict_json import exactly, read, strict_converter
 
 _converter = strict_converter()
 

@@ -15,8 +15,8 @@ from math import inf
 from aiohttp import web
 
 from launcher.client import Event, LauncherError
+from launcher.table import clock
 from launcher.table.box.computer import Computer
-from launcher.table.match import clock
 from launcher.table.match.table import Table
 from launcher.table.web.access import JOIN_PATH, Access
 

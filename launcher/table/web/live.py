@@ -16,9 +16,9 @@ from contextlib import suppress
 
 from aiohttp import WSCloseCode, web
 
-from launcher.table.match import clock
-from launcher.table.match.strict_json import Json
+from launcher.table import clock
 from launcher.table.match.table import Table
+from launcher.table.strict_json import Json
 from launcher.table.web.changes import change_between
 
 MAX_MESSAGE_BYTES = 4096

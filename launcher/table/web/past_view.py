@@ -5,8 +5,8 @@ from dataclasses import asdict
 from aiohttp import web
 
 from launcher.table.match.past import PastMatch, PastMatches
-from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
+from launcher.table.strict_json import Json
 
 MATCHES_A_PAGE = 10
 NAMES_A_PAGE = 6

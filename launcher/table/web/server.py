@@ -15,10 +15,10 @@ from launcher.sounds.sound import to_wav
 from launcher.table.box.computer import Computer
 from launcher.table.box.screen import LauncherScreen
 from launcher.table.match.running import running
-from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
 from launcher.table.match.tap_dispatcher import TapDispatcher, read_tap
 from launcher.table.match.taps.base import TapRefused
+from launcher.table.strict_json import Json
 from launcher.table.web.access import Access
 from launcher.table.web.code_routes import CodeRoutes
 from launcher.table.web.joining import Joining

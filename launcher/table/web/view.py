@@ -18,8 +18,8 @@ from launcher.table.match.cards.happened import Cause
 from launcher.table.match.deck import faces, penalties
 from launcher.table.match.match import Step
 from launcher.table.match.scoresheet import Hand, RoundCount, Scoresheet
-from launcher.table.match.strict_json import Json
 from launcher.table.match.table import Table
+from launcher.table.strict_json import Json
 from launcher.table.web.past_view import LatestMatches
 
 

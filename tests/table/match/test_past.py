@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from launcher.table.match import clock
+from launcher.table import clock
 from launcher.table.match.store.match_file import MatchFile
 from tests.table.match.store.test_from_json_file import FORMATS, SAMPLES, opened
 from tests.table.virtual_table import ANN, BEN, CAT, DAN

@@ -236,7 +236,7 @@ def test_a_new_code_that_cannot_be_saved_leaves_the_old_one(box):
 
 def test_a_crowd_takes_little_memory_and_cannot_push_a_phone_aside(monkeypatch):
     now = [0]
-    monkeypatch.setattr("launcher.table.match.clock.now", lambda: now[0])
+    monkeypatch.setattr("launcher.table.clock.now", lambda: now[0])
     askers, crowd = Askers(), [str(number) for number in range(10_000)]
     for asker in [*crowd, "ours"]:
         askers.ask(asker)

@@ -16,7 +16,7 @@ from launcher.table.match.match import Match, Step
 from launcher.table.match.scoresheet import HouseCard, Player, RoundCount, Scoresheet
 from launcher.table.match.store.older_json import from_format_1, from_format_2
 from launcher.table.match.store.rows import LauncherNotes, PendingThrow, from_json
-from launcher.table.match.strict_json import Json, exactly
+from launcher.table.strict_json import Json, exactly
 
 LAST_FORMAT = 3
 SOME_DOUBT = ("unseen",)  # the reasons were not kept

@@ -1,7 +1,7 @@
 """The way up from formats 1 and 2 of `match.json` to format 3. It works on the JSON alone."""
 
 from launcher.table.match.deck import Penalty
-from launcher.table.match.strict_json import Json
+from launcher.table.strict_json import Json
 
 
 def from_format_1(data: Json) -> Json:

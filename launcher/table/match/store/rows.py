@@ -10,7 +10,7 @@ from typing import Any, get_args, get_type_hints
 
 from launcher.table.match.cards import happened, said
 from launcher.table.match.scoresheet import Scoresheet
-from launcher.table.match.strict_json import Json, read, strict_converter
+from launcher.table.strict_json import Json, read, strict_converter
 
 KINDS: dict[str, type] = {
     "launch": happened.Launch,
