@@ -5,7 +5,20 @@ import os
 import re
 from pathlib import Path
 
-from guest import CLONE, CONFIG, NEWER_DEB, PYTHON, SERVICES, SETTINGS, ask, daemon, listening_ports, sh, unit
+from guest import (
+    CLONE,
+    CONFIG,
+    NEWER_DEB,
+    PYTHON,
+    SERVICES,
+    SETTINGS,
+    ask,
+    daemon,
+    eventually,
+    listening_ports,
+    sh,
+    unit,
+)
 from phone import Phone, printed_token
 from walk import SUDO, type_in
 from wiring import deal_exactly, wired
@@ -103,7 +116,7 @@ def with_the_package():
         assert Phone().get("launcher/wifi")["hotspot"] is None
         assert "The table is at" in Path("/var/log/launcher/log").read_text()
         assert "Storage=persistent" not in sh("systemd-analyze cat-config systemd/journald.conf")
-        assert not sh("systemctl --failed --no-legend 'launcher*'")
+        assert "launcher" not in (failed := sh("systemctl --failed")), failed
 
     def an_upgrade_restarts_all_three():
         before = {unit("MainPID", name) for name in SERVICES}
@@ -120,9 +133,10 @@ def with_the_package():
         sh("systemctl stop launcher launcher-table")
         before = checksums(*DATA)
         sh("systemctl start launcher-table")
+        eventually(listening_ports, every=0.5)
         apt("remove card-launcher")
         nothing_runs()
-        assert checksums(*DATA) == before
+        assert not (changed := checksums(*DATA).items() ^ before.items()), changed
         assert not any(map(os.path.lexists, ("/usr/share/card-launcher", "/usr/local/bin/launcher")))
         apt(f"install {DEB}")
         family.plays_on(VERSION)
