@@ -10,10 +10,12 @@ from launcher.protocol import MAX_HOPPER
 from launcher.table import clock
 from launcher.table.match.cards.happened import HopperCounted
 from launcher.table.match.cards.opening import RoundStage
+from launcher.table.match.cards.said import PutBack
 from launcher.table.match.deck import DECK_SIZE
 from launcher.table.match.gauge import take_count, tell_count
 from launcher.table.match.launcher_connection import NO_ANSWER, Alarm
 from launcher.table.match.repeats import Stamp
+from launcher.table.match.scoresheet import Scoresheet
 from launcher.table.match.table import Pause, Table
 from launcher.table.match.taps import TAPS, AnyTap
 from launcher.table.match.taps.base import SheetTap, TapRefused
@@ -76,6 +78,13 @@ class ForTheButton(NamedTuple):
         return self.round_began != before.round_began or self.table_deals > before.table_deals
 
 
+def _forgets_a_put_back(old: Scoresheet, new: Scoresheet) -> bool:
+    """A round whose hands flew early opens back then. It reads what has happened since, but not what was said."""
+    return new.opening is not old.opening and any(
+        isinstance(statement, PutBack) and statement.at > new.opening.at for statement in old.said
+    )
+
+
 class TapDispatcher:
     def __init__(self, table: Table) -> None:
         self.streak = Streak()
@@ -135,6 +144,8 @@ class TapDispatcher:
                     await self._connection.ask(lambda launcher: launcher.stop())
                     await self._connection.refresh()
                 if table.account.hopper.count != count or isinstance(tap, StartDeal):
+                    # Telling it would wipe out the only sign of a lid that was opened unheard.
+                    await self._connection.refresh()
                     await tell_count(table, fill=True)
         return label
 
@@ -160,7 +171,10 @@ class TapDispatcher:
             table.resume()
         if sheet == match.sheet:
             return None
+        loses_count = _forgets_a_put_back(match.sheet, sheet)
         match.say(label, sheet)
+        if loses_count:
+            match.record(HopperCounted(match.next_serial, None, typed=False))
         table.changed(today)
         if isinstance(tap, Force):  # whoever presses now means it
             table.drumming.end()

@@ -9,9 +9,14 @@ import pytest
 
 from tests.table.match.anything_goes import play_an_evening
 
-FIRST, _, LAST = os.environ.get("TABLE_SEEDS", "0-7").partition("-")
+USUAL = [
+    *range(8),
+    3000,  # the lid is opened while the link is down, and an Undo changes the count
+    3515,  # cards are put back between early hands and the start of their match
+]
+FIRST, _, LAST = os.environ.get("TABLE_SEEDS", "").partition("-")
 
 
-@pytest.mark.parametrize("seed", range(int(FIRST), int(LAST or FIRST) + 1))
+@pytest.mark.parametrize("seed", range(int(FIRST), int(LAST or FIRST) + 1) if FIRST else USUAL)
 def test_every_card_is_somebodys_or_shown_as_nobodys_and_nobody_is_dealt_twice(tmp_path, seed):
     play_an_evening(tmp_path, seed)

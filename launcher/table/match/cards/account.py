@@ -175,13 +175,18 @@ class Account:
                     self._give(self._due(entry.due), taken, entry.at)
                     self._strays = cards - taken
             case said.PutBack(only_the_test=True):
-                self.hopper.put_back(self.test_cards)
+                self._put_back(self.test_cards)
                 self._strays -= self.test_cards
                 self.test_cards, self._strays_before_reload = 0, min(self._strays, self._strays_before_reload)
             case said.PutBack():
-                self.hopper.put_back(self._sweep())
+                self._put_back(self._sweep())
             case _:
                 assert_never(entry)
+
+    def _put_back(self, cards: int) -> None:
+        self.hopper.put_back(cards)
+        if self.early_deal:  # its round will not hear of these, so it can't tell what is out of its deck
+            self.early_deal.opening.hopper.out = None
 
     def _due(self, key: str) -> Due:
         return self._dues.setdefault(key, Due(key))
