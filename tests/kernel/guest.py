@@ -30,6 +30,7 @@ safety = { duty_run = 3000, duty_window = 3600 }
 sound.device = "default"
 sim.cards = 10000
 """
+IDLE = 330  # seconds; longer than the five minutes after which journald and NetworkManager like to write
 SHARE = Path("/share")  # a folder of the host's, which a power cut does not touch
 # The last line of a boot's report.
 DONE, PLAYING, GOING_OFF = "done\n", "playing\n", "      The power should go off now.\n"
@@ -98,6 +99,23 @@ def cgroup(name="launcher"):
 def listening_ports():
     sockets = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
     return [int(local[-4:], 16) for _, local, _, state, *_ in sockets if state == "0A"]
+
+
+def sectors_written():
+    """The count of requests also has each sync, with or without data."""
+    sh("sync")
+    return int(Path("/sys/block/vda/stat").read_text().split()[6])
+
+
+def nothing_is_written(settling=20):
+    time.sleep(settling)
+    sh("sync; sleep 10; touch /run/idle")
+    before = sectors_written()
+    time.sleep(IDLE)
+    assert sectors_written() == before, sh("find / -xdev -newer /run/idle -o -anewer /run/idle -type f")
+    sh("touch /var/lib/control")
+    assert sectors_written() > before
+    return f"in {IDLE} s"
 
 
 def goes_off(title, action):

@@ -38,13 +38,24 @@ class Neighbour:
             process.wait()
         self.sh(f"ip address flush dev {self.interface}")
 
+    @contextmanager
+    def in_use(self):
+        """This thread's new connections go through the air."""
+        with open("/proc/thread-self/ns/net") as home, open(f"/run/netns/{self.namespace}") as away:
+            os.setns(away)
+            try:
+                yield
+            finally:
+                os.setns(home)
+
 
 class Router(Neighbour):
-    def on(self, name, password, security="wpa2", hidden=False):
+    def on(self, name, password, security="wpa2", hidden=False, guests_apart=False):
         self.off()
         self.configure(
             f"interface={self.interface}\nhw_mode=g\nchannel=1\nssid2={name.encode().hex()}\n"
-            f"ignore_broadcast_ssid={int(hidden)}\n{SECURITY[security].format(password)}"
+            f"ignore_broadcast_ssid={int(hidden)}\nap_isolate={int(guests_apart)}\n"
+            + SECURITY[security].format(password)
         )
         self.start("hostapd", self.settings)
         eventually(lambda: "ssid" in self.sh(f"iw dev {self.interface} info"), every=1)
@@ -66,16 +77,6 @@ class PhoneRadio(Neighbour):
         said = self.sh(f"busybox udhcpc -i {self.interface} -f -q -n -t 20 -T 1 -s /bin/true")
         address = re.search(r"lease of (\S+)", said)[1]
         self.sh(f"ip address add {address}/24 dev {self.interface}")
-
-    @contextmanager
-    def in_use(self):
-        """This thread's new connections go through the air."""
-        with open("/proc/thread-self/ns/net") as home, open(f"/run/netns/{self.namespace}") as away:
-            os.setns(away)
-            try:
-                yield
-            finally:
-                os.setns(home)
 
 
 router, phone_radio = Router("router", "wlan1"), PhoneRadio("phone", "wlan2")

@@ -4,13 +4,12 @@ import json
 import time
 from pathlib import Path
 
-from guest import CLONE, SHARE, ask, daemon, eventually, say, sh, unit
+from guest import CLONE, SHARE, ask, daemon, eventually, nothing_is_written, say, sh, unit
 from phone import Phone
 from wiring import wired
 
 RELEASES_TIMES = SHARE / "release.json"
 LOG = Path("/var/log/launcher/log")
-IDLE = 330  # seconds; longer than the five minutes after which journald and NetworkManager like to write
 
 
 def times():
@@ -25,11 +24,6 @@ def times():
     }
     assert unit("NRestarts") == "0"
     return {name: round(int(micros) / 1e6, 2) for name, micros in moments.items()}
-
-
-def writes():
-    """In sectors. The count of requests also has each sync, with or without data."""
-    return int(Path("/sys/block/vda/stat").read_text().split()[6])
 
 
 def the_first_boot_ends():
@@ -53,18 +47,7 @@ def the_button_is_ready_before_the_network():
 
 def an_idle_box_writes_nothing():
     eventually(lambda: "hotspot" in LOG.read_text().rpartition("Started launcher-wifi")[2], 120, every=2)
-    time.sleep(20)
-    sh("sync; sleep 10; sync; touch /run/idle")
-    before = writes()
-    time.sleep(IDLE)
-    sh("sync")
-    assert writes() == before, (
-        writes() - before,
-        sh("find / -xdev -newer /run/idle -o -anewer /run/idle -type f"),
-    )
-    sh("touch /var/lib/control; sync")
-    assert writes() > before
-    return f"in {IDLE} s on its hotspot"
+    return nothing_is_written()
 
 
 def a_press_throws():

@@ -4,17 +4,20 @@ import io
 import json
 import re
 import signal
+import socket
 import subprocess
 import threading
 import time
+import tomllib
 import zipfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from urllib.error import HTTPError
 
-from guest import PLAYING, as_service, ask, eventually, say, sh, unit
+from guest import PLAYING, SETTINGS, as_service, ask, eventually, nothing_is_written, say, sh, unit
 from neighbours import phone_radio, router
 from phone import Phone
+from wiring import Line, chip_folder
 
 NAME, PASSWORD = 'Oma\'s "Café" $(id);\\ 🂡', "-p 'ü\"; `id` \\ %s #"
 WRONG = "not the password"
@@ -63,11 +66,19 @@ def shown():
     return Phone().get("launcher/wifi")
 
 
-def change(phone, name, password):
-    """Return why it failed, if it did."""
+def change(phone, name, password, follower=router):
+    """Return why it failed, if it did. The follower keeps trying the page on the router's network."""
     phone.post("launcher/wifi/join", json.dumps({"name": name, "password": password}).encode())
     looking = Phone()
-    eventually(lambda: looking.get("launcher/wifi")["change"]["done"], 120, every=2)
+    with ExitStack() as connections:
+
+        def done():
+            if at_home():
+                with suppress(OSError), follower.in_use():
+                    connections.enter_context(socket.create_connection((address(), 8080), timeout=2))
+            return looking.get("launcher/wifi")["change"]["done"]
+
+        eventually(done, 420, every=2)
     return shown()["change"]["failure"]
 
 
@@ -103,6 +114,24 @@ def the_sheet_gets_a_phone_to_the_page():
     assert (screen["state"], [seen["name"] for seen in screen["in_sight"]]) == ("hotspot", [NAME]), screen
 
 
+def three_presses_let_in_a_phone_with_no_code():
+    """No wire holds the lid's line low, so it is open."""
+    button = Line(chip_folder(), tomllib.loads(SETTINGS)["button"]["pin"])
+    newcomer = Phone("an-old-code", f"http://{address()}:8080", phone_radio.in_use)
+
+    def answer():
+        return json.load(newcomer.post("join", b""))["answer"]
+
+    eventually(lambda: answer() == "press", every=1)
+    for _ in range(3):
+        assert answer() == "press"
+        for high in (False, True):
+            button.pull(high)
+            time.sleep(0.3)
+    eventually(lambda: answer() == "in", every=1)
+    assert newcomer.state()["match"]["scores"]
+
+
 def a_wrong_password_and_a_missing_network_bring_the_hotspot_back():
     took = []
     for name, password, why in ((NAME, WRONG, "wrong_password"), ("Nowhere", WRONG, "not_found")):
@@ -115,9 +144,23 @@ def a_wrong_password_and_a_missing_network_bring_the_hotspot_back():
     return f"after {took[0]} s and {took[1]} s"
 
 
+def a_network_that_keeps_its_guests_apart_brings_the_hotspot_back():
+    router.on(NAME, PASSWORD, guests_apart=True)
+    phone_radio.join(NAME, PASSWORD)
+    assert change(Phone(), NAME, PASSWORD, follower=phone_radio) == "no_visitor"
+    eventually(on_hotspot, every=1)
+    assert not saved()
+
+
 def the_right_password_puts_it_on_the_router():
-    assert change(phone_on(*HOTSPOT), NAME, PASSWORD) is None
-    phone = phone_on(NAME, PASSWORD)
+    router.on(NAME, PASSWORD)
+    body = json.dumps({"name": NAME, "password": PASSWORD}).encode()
+    _, by_number = json.load(phone_on(*HOTSPOT).post("launcher/wifi/join", body))["links"]
+    eventually(at_home, every=1)
+    phone_radio.join(NAME, PASSWORD)
+    assert not saved()
+    page, token = by_number.split("/?token=")
+    phone = Phone(token, page, phone_radio.in_use)
     eventually(lambda: phone.get("launcher/wifi")["current"] == NAME, every=1)
     assert len(saved()) == 1
 
@@ -159,12 +202,20 @@ def the_page_can_touch_no_network_but_its_own():
     assert refusal == "False"
 
 
-def it_returns_to_a_router_that_has_restarted():
-    router.off()
+def an_idle_box_writes_nothing_at_home():
+    return nothing_is_written()
+
+
+def an_idle_box_writes_nothing_among_strangers():
+    router.on("Next door", WRONG)
     away = seconds_until(on_hotspot, 100)
-    router.on(NAME, PASSWORD)
+    return f"{nothing_is_written()}, on a hotspot that came after {away} s"
+
+
+def it_returns_to_a_router_that_has_restarted():
+    router.on(NAME, PASSWORD, hidden=True)
     Phone().score_a_round()  # a game that no phone plays on the hotspot does not hold it
-    return f"the hotspot after {away} s, and back {seconds_until(at_home, RETRY + 60)} s later"
+    return f"after {seconds_until(at_home, RETRY + 60)} s"
 
 
 def it_stays_for_a_game_on_its_hotspot_while_the_phones_sleep():
@@ -210,7 +261,7 @@ def it_joins_a_hidden_an_open_and_a_wpa3_network():
 
 def it_forgets_a_network_of_its_own():
     before = len(saved())
-    assert forget(NAME) == 204
+    assert forget(NAME) == 200
     eventually(lambda: NAME not in shown()["known"], every=1)
     assert len(saved()) == before - 1
 
@@ -226,11 +277,15 @@ def first_visit():
     threading.Thread(target=watch_processes, daemon=True).start()
     yield with_no_known_network_it_makes_its_own
     yield the_sheet_gets_a_phone_to_the_page
+    yield three_presses_let_in_a_phone_with_no_code
     yield a_wrong_password_and_a_missing_network_bring_the_hotspot_back
+    yield a_network_that_keeps_its_guests_apart_brings_the_hotspot_back
     yield the_right_password_puts_it_on_the_router
     yield a_wrong_password_brings_back_the_network_that_worked
     yield no_password_is_in_a_log_a_report_a_process_list_or_the_pages_reach
     yield the_page_can_touch_no_network_but_its_own
+    yield an_idle_box_writes_nothing_at_home
+    yield an_idle_box_writes_nothing_among_strangers
     yield it_returns_to_a_router_that_has_restarted
     yield it_stays_for_a_game_on_its_hotspot_while_the_phones_sleep
     yield the_power_is_cut_in_the_middle_of_a_change

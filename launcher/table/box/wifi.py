@@ -41,9 +41,11 @@ class Wifi(Part):
         return self._table.match.serial, self._table.flight.serial
 
     async def _show(self, request: web.Request) -> web.Response:
-        """The link is by the machine's name, which is the same on any network. A cookie does not follow there."""
-        link = invite.join_url(self._token() or "", home_name(), request.url.port or 80)
-        return web.json_response(await self._ask(cmd="view") | {"link": link})
+        """The first link is by the machine's name, which is the same on any network. A cookie does not follow there."""
+        view = await self._ask(cmd="view")
+        hosts = [home_name(), view["change"] and view["change"]["address"]]
+        links = [invite.join_url(self._token() or "", host, request.url.port or 80) for host in hosts if host]
+        return web.json_response(view | {"links": links})
 
     async def _change(self, request: web.Request) -> web.Response:
         try:
@@ -52,7 +54,7 @@ class Wifi(Part):
         except (ValueError, TypeError, KeyError, RecursionError, web.RequestPayloadError):
             raise web.HTTPBadRequest(text="The launcher did not understand that. Reload the page.") from None
         await self._ask(cmd=request.match_info["cmd"], name=name, password=password)
-        return web.Response(status=204)
+        return await self._show(request)  # the last thing that this phone may hear for a while
 
     async def _ask(self, **request: Any) -> Json:
         if self._table.connection.simulated:

@@ -30,6 +30,7 @@ STEP = 5
 PATIENCE = 45  # with no network, before the hotspot
 RETRY_AFTER = 180  # with nobody on the hotspot, before the known networks are tried again
 GAME_PAUSE = 20 * 60  # the longest in which no card flies and nobody taps, in a game that goes on
+VISITOR_WAIT = 300  # for a phone to follow the box to a new network
 SCAN_EVERY = 20  # while a phone shows the list
 LAST_WORD = 1  # for the page's answer to reach the phone, before the radio leaves it
 
@@ -43,6 +44,7 @@ class Change:
     name: str
     done: bool = False
     failure: Failure | None = None
+    address: str | None = None  # that the network last gave the box, for a phone that can't find it by name
 
 
 class Keeper:
@@ -60,8 +62,9 @@ class Keeper:
         self._hotspot: Hotspot | None = None
         self._link = Link(State.NO_RADIO)
         self._profiles: list[Profile] = []
-        self._in_sight: dict[str, Network] = {}  # kept on the hotspot, where the radio can't scan
+        self._in_sight: dict[str, Network] = {}  # kept on the hotspot, where a scan would hold up phones
         self._change: Change | None = None
+        self._addresses: dict[str, str] = {}  # by the network's name
         self._task: Callable[[], None] | None = None
         self._asked = threading.Event()
         self._needed_at = now()  # when the box last had a network, or its hotspot a phone
@@ -93,7 +96,7 @@ class Keeper:
         else:
             attempt = partial(self._try_new, name, password, self._security(name, password))
         self._check_free()
-        self._change = Change(name)
+        self._change = Change(name, address=self._addresses.get(name))
         self._begin(partial(self._change_to, name, attempt))
 
     def forget(self, name: str) -> None:
@@ -175,14 +178,26 @@ class Keeper:
             self._start_hotspot()
 
     def _try_new(self, name: str, password: str, security: Security) -> Failure | None:
-        """What worked before stays on the card until this has worked too."""
+        """What worked before stays on the card until this has worked too, all the way to a phone."""
         older = [profile for profile in self._named(name) if profile.ours]
         profile = self._radio.add(name, password, security)
-        if failure := self._radio.connect(profile.path):
+        if failure := self._radio.connect(profile.path) or self._wait_for_a_visitor(name):
             self._radio.delete(profile)
             return failure
         self._radio.save(profile)
         self._delete(older)
+        return None
+
+    def _wait_for_a_visitor(self, name: str) -> Failure | None:
+        """A network that keeps its guests apart would otherwise hold the box where nobody can reach it."""
+        link, ends = self._radio.link(), self._now() + VISITOR_WAIT
+        if not link.address:
+            return Failure.NO_ADDRESS
+        self._addresses[name] = link.address
+        while not (link.wired or self._radio.has_visitor(link.address)):
+            if self._now() >= ends:
+                return Failure.NO_VISITOR
+            self._sleep(1)
         return None
 
     def _delete(self, profiles: list[Profile]) -> None:
@@ -213,9 +228,8 @@ class Keeper:
                 self._radio.stop_hotspot()
             elif self._radio.phones():
                 self._needed_at, self._had_a_phone = self._now(), True
-            elif waited >= RETRY_AFTER and (self._profiles or link.wired) and not self._game_on_hotspot:
-                self._radio.stop_hotspot()
-                self._find_a_network()
+            elif waited >= RETRY_AFTER and not self._game_on_hotspot:
+                self._look_from_the_hotspot()
         elif link.state is not State.OFFLINE or link.wired:
             self._needed_at = self._now()
         elif self._hotspot and waited >= PATIENCE:
@@ -225,6 +239,16 @@ class Keeper:
     def _game_on_hotspot(self) -> bool:
         """A phone whose screen is dark may leave the network for a whole round."""
         return self._had_a_phone and self._now() < self._played_at + GAME_PAUSE
+
+    def _look_from_the_hotspot(self) -> None:
+        """Stopping it makes NetworkManager write to the card, so it stays up if only strangers are near."""
+        self._needed_at = self._now()
+        if heard := self._radio.glance():
+            self._list(heard)
+        worth_a_try = any(not heard or profile.name in self._in_sight for profile in self._profiles)
+        if worth_a_try or self._link.wired:
+            self._radio.stop_hotspot()
+            self._find_a_network()
 
     def _find_a_network(self) -> None:
         """NetworkManager gives up for good on a profile that has failed, so each in sight is asked for anew."""
@@ -244,7 +268,10 @@ class Keeper:
         self._needed_at = self._now()
 
     def _scan(self) -> None:
-        weakest_first = sorted(self._radio.scan(), key=lambda network: network.strength)
+        self._list(self._radio.scan())
+
+    def _list(self, networks: list[Network]) -> None:
+        weakest_first = sorted(networks, key=lambda network: network.strength)
         self._in_sight = {network.name: network for network in weakest_first}
         self._scanned_at = self._now()
 

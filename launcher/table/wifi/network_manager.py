@@ -15,6 +15,7 @@ from jeepney import DBusAddress, DBusErrorResponse, MatchRule, message_bus, new_
 from jeepney.io.blocking import open_dbus_connection
 from jeepney.wrappers import unwrap_msg
 
+from launcher.table.wifi import visitors
 from launcher.table.wifi.hotspot import ADDRESS, Hotspot
 from launcher.table.wifi.networks import (
     Failure,
@@ -83,9 +84,9 @@ class NetworkManager:
         if radio["State"] != ACTIVATED:
             return Link(State.OFFLINE, wired=wired)
         active = self._read(radio["ActiveConnection"], ".Connection.Active")
-        return Link(
-            State.HOTSPOT if active["Id"] == HOTSPOT_ID else State.CONNECTED, active["Connection"], wired
-        )
+        state = State.HOTSPOT if active["Id"] == HOTSPOT_ID else State.CONNECTED
+        addresses = self._read(radio["Ip4Config"], ".IP4Config")["AddressData"]
+        return Link(state, active["Connection"], wired, addresses[0]["address"][1] if addresses else None)
 
     def phones(self) -> int:
         """How many are on the hotspot. NetworkManager does not know."""
@@ -96,8 +97,20 @@ class NetworkManager:
             raise RadioError(f"Can't count the phones: {problem}") from None
         return sum(line.startswith(b"Station ") for line in shown.splitlines())
 
+    def has_visitor(self, address: str) -> bool:
+        return visitors.any_at(address)
+
     def scan(self) -> list[Network]:
         """A busy radio gives what it found before."""
+        return [network for network, _ in self._scan()]
+
+    def glance(self) -> list[Network]:
+        """Only what the radio hears now. On the hotspot, many hear nothing."""
+        began = int(time.clock_gettime(time.CLOCK_BOOTTIME))
+        return [network for network, seen_at in self._scan() if seen_at >= began]
+
+    def _scan(self) -> list[tuple[Network, int]]:
+        """Each with the second in which it was last seen. NetworkManager asks for the hidden ones that it knows."""
         before, ends = self._last_scan(), time.monotonic() + SCAN_SECONDS
         while self._last_scan() == before and time.monotonic() < ends:
             with suppress(RadioError):  # refused while it changes over from the hotspot
@@ -108,7 +121,8 @@ class NetworkManager:
             with suppress(RadioError):  # it has just gone
                 router = self._read(path, ".AccessPoint")
                 if router["Ssid"]:
-                    found.append(Network(name_from(router["Ssid"]), router["Strength"], _security(router)))
+                    network = Network(name_from(router["Ssid"]), router["Strength"], _security(router))
+                    found.append((network, router["LastSeen"]))
         return found
 
     def profiles(self) -> list[Profile]:

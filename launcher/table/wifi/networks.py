@@ -25,6 +25,7 @@ class Failure(StrEnum):
     WRONG_PASSWORD = "wrong_password"
     NOT_FOUND = "not_found"
     NO_ADDRESS = "no_address"
+    NO_VISITOR = "no_visitor"  # it joined, but no phone reached it there
     OTHER = "other"
 
 
@@ -59,6 +60,7 @@ class Link:
     state: State
     profile: str | None = None  # the path of the one that is connected
     wired: bool = False
+    address: str | None = None  # the box's own, on that network
 
 
 # A name is any bytes. Those that are not UTF-8 travel as lone surrogates, so that a picked name comes back whole.

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from launcher.table.wifi import requests
-from tests.table.wifi.stand_in import Box
+from tests.table.wifi.stand_in import ADDRESS, Box
 
 NAME, PASSWORD = '<img src=x>"Oma\'s" $(id)', " -p 'ü\"; `id` \\ "
 LATIN_1 = "Caf\udce9"  # a name that is not UTF-8
@@ -32,12 +32,19 @@ def test_a_parent_mistypes_the_password_then_joins_and_forgets(table, box, phone
     one.type("Name", NAME)
     one.type("Password", "a wrong guess")
     one.tap("Join")
-    one.shows("If it works", "dialog")
+    one.shows("put this phone on", "dialog")
     box.wait(5)
     one.shows("the password was wrong", "dialog")
+    box.phones_follow = False
     one.tap(f"{NAME}, strong")
     one.type("Password", PASSWORD, enter=True)
-    one.shows("If it works", "dialog")
+    one.shows("within five minutes", "dialog")
+    box.wait(5)
+    one.shows("no phone opened the page there", "dialog")
+    box.phones_follow = True
+    one.tap(f"{NAME}, strong")
+    one.type("Password", PASSWORD, enter=True)
+    one.shows(f"No luck? Open {ADDRESS}:", "dialog")
     box.wait(5)
     assert box.saved == [(NAME, PASSWORD)]
     one.shows("in use", "dialog")
@@ -61,7 +68,7 @@ def test_only_a_phone_that_has_joined_is_heard_and_a_name_comes_back_whole(table
     ]
     listed = json.loads(table.request("/launcher/wifi", **member).text)["in_sight"]
     [name] = [network["name"] for network in listed if network["security"] == "open"]
-    assert post({"name": name, "password": ""}, **member) == 204
+    assert post({"name": name, "password": ""}, **member) == 200
     assert box.wait(5) == LATIN_1
 
 

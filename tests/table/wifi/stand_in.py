@@ -8,6 +8,7 @@ from launcher.table.wifi.keeper import STEP, Keeper
 from launcher.table.wifi.networks import Failure, Link, Network, Profile, RadioError, Security, State
 
 OWN = Hotspot("Card launcher TEST", "abcd-efgh-jkmn")
+ADDRESS = "192.168.7.9"
 
 
 class PowerCut(BaseException):
@@ -15,11 +16,12 @@ class PowerCut(BaseException):
 
 
 class Box:
-    """Like a Pi's radio, it can't scan on its hotspot. At worst, NetworkManager joins nothing by itself."""
+    """Like many a Pi's radio, it can't scan on its hotspot. At worst, NetworkManager joins nothing by itself."""
 
     def __init__(self, routers=(), known=(), hotspot=OWN):
         self.routers, self.hotspot = dict(routers), hotspot  # each name with its password
         self.now, self.visitors, self.wired = 0.0, 0, False
+        self.scans_on_hotspot, self.phones_follow = False, True
         self.calls_left = None  # before the power is cut
         self.away = False  # NetworkManager is
         self.hotspot_starts, self._paths = 0, map(str, count())
@@ -78,15 +80,20 @@ class Box:
     def link(self):
         self._pass()
         state = State.OFFLINE if not self.on else State.HOTSPOT if self._on == "hotspot" else State.CONNECTED
-        return Link(state, self._on, self.wired)
+        return Link(state, self._on, self.wired, self.on and ADDRESS)
 
     def phones(self):
         return self.visitors
 
+    def has_visitor(self, _address):
+        return self.phones_follow
+
     def scan(self):
         self._pass(4)
-        routers = {} if self._on == "hotspot" else self.routers
+        routers = {} if self._on == "hotspot" and not self.scans_on_hotspot else self.routers
         return [Network(name, 70, Security.WPA if key else Security.OPEN) for name, key in routers.items()]
+
+    glance = scan
 
     def profiles(self):
         self._pass()

@@ -2,12 +2,13 @@
 
 import json
 import logging
+import socket
 from contextlib import suppress
 
 import pytest
 
 from launcher.common.errors import CurableError
-from launcher.table.wifi import hotspot
+from launcher.table.wifi import hotspot, visitors
 from tests.table.wifi.stand_in import OWN, Box, PowerCut
 
 HOME, OMA = {"Home": "home password"}, {"Oma": "oma's password"}
@@ -45,11 +46,20 @@ def test_a_hotspot_with_nowhere_to_return_to_is_never_interrupted_until_it_is_sw
     assert box.wait(10) is None
 
 
-def test_the_router_restarts_while_people_play_at_home():
+def test_a_hotspot_that_hears_only_strangers_stays_up_and_keeps_its_list_new():
+    box = at_omas()
+    box.scans_on_hotspot, box.routers = True, {"Opa": ""}
+    box.wait(60 * MINUTE)
+    assert (box.hotspot_starts, [seen["name"] for seen in box.keeper.view()["in_sight"]]) == (1, ["Opa"])
+
+
+@pytest.mark.parametrize("scans_on_hotspot", [False, True])
+@pytest.mark.parametrize("neighbours", [{}, OMA])
+def test_the_router_restarts_while_people_play_at_home(scans_on_hotspot, neighbours):
     box = Box(HOME, known=HOME)
-    box.routers = {}
-    assert box.wait(2 * MINUTE) == "hotspot"
-    box.routers = HOME
+    box.routers, box.scans_on_hotspot = neighbours, scans_on_hotspot
+    assert box.wait(10 * MINUTE) == "hotspot"
+    box.routers = neighbours | HOME
     for _ in range(4):
         box.keeper.playing()
         box.wait(MINUTE)
@@ -74,6 +84,32 @@ def test_a_failed_change_brings_back_what_worked_and_says_why(name, why, routers
     box = Box(routers, known=HOME)
     box.wait(MINUTE)
     assert (box.join(name, "a wrong guess"), box.on, len(box.stored)) == (why, before, 1)
+
+
+@pytest.mark.parametrize(("routers", "before"), [(OMA, "hotspot"), (OMA | HOME, "Home")])
+def test_a_network_on_which_no_phone_reaches_the_box_is_given_up_after_five_minutes(routers, before):
+    box = Box(routers, known=HOME)
+    box.wait(MINUTE)
+    box.phones_follow, began = False, box.now
+    assert (box.join(*OMA, *OMA.values()), box.on, len(box.stored)) == ("no_visitor", before, 1)
+    assert 5 * MINUTE < box.now - began < 6 * MINUTE
+
+
+def test_on_a_cable_no_phone_needs_to_follow():
+    box = Box(OMA)
+    box.wired, box.phones_follow = True, False
+    assert (box.join(*OMA, *OMA.values()), box.saved) == (None, [*OMA.items()])
+
+
+def test_a_visitor_is_somebody_else_who_has_connected_to_that_address():
+    with socket.create_server(("127.0.0.77", 0)) as page, socket.create_server(("127.0.0.78", 0)) as broker:
+        with (
+            socket.create_connection(broker.getsockname(), source_address=("127.0.0.77", 0)),
+            socket.create_connection(page.getsockname(), source_address=("127.0.0.77", 0)),
+        ):
+            assert not visitors.any_at("127.0.0.77")
+        with socket.create_connection(page.getsockname(), source_address=("127.0.0.79", 0)):
+            assert (visitors.any_at("127.0.0.77"), visitors.any_at("127.0.0.76")) == (True, False)
 
 
 def test_a_new_password_replaces_our_own_and_leaves_the_systems_alone():
@@ -103,7 +139,7 @@ def test_with_no_hotspot_the_network_in_use_is_not_forgotten():
 
 
 @pytest.mark.parametrize("password", ["a wrong guess", *OMA.values()])
-@pytest.mark.parametrize("calls", range(8))
+@pytest.mark.parametrize("calls", range(10))
 def test_a_power_cut_at_any_moment_of_a_change(password, calls):
     box = Box(OMA)
     box.join(*OMA, *OMA.values())

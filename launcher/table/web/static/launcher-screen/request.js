@@ -22,15 +22,15 @@ export async function request(method, path, body, patience = GIVE_UP_MS) {
 
 let previous = Promise.resolve();
 
-// A quick request, of which the last one tapped must be the last one done. Resolves to whether it was.
+// A quick request, of which the last one tapped must be the last one done. Resolves to its reply, if it was.
 export function send(method, path, fields) {
   dropToasts(({ offer }) => !offer);
   set(page, { pending: page.pending + 1 });
   previous = previous.then(async () => {
-    const { refusal } = await request(method, path, fields && JSON.stringify(fields));
+    const { reply, refusal } = await request(method, path, fields && JSON.stringify(fields));
     if (refusal && !page.state.launcher_screen.switching_off) toast(refusal);
     set(page, { pending: page.pending - 1 });
-    return !refusal;
+    return reply;
   });
   return previous;
 }

@@ -11,6 +11,8 @@ const FAILURES = {
   wrong_password: "the password was wrong.",
   not_found: "it was not found. Check the name, and move closer to the router. Many Pis know only 2.4 GHz.",
   no_address: "the router gave the launcher no address. Restart the router.",
+  no_visitor: "no phone opened the page there within five minutes. A guest or hotel network may not allow that. "
+    + "If it is a home network, join it again: there will be a second link to try.",
   other: "the router did not let the launcher in. Move closer, and try again.",
 };
 const AS_TYPED = { autocapitalize: "none", autocorrect: "off", spellcheck: "false" };
@@ -32,8 +34,10 @@ async function keepLooking(sheet) {
 
 async function look(sheet) {
   const { reply, refusal } = await request("GET", "wifi");
-  set(sheet, { refusal, now: (await reply?.json().catch(() => null)) ?? sheet.now });
+  await show(sheet, reply, refusal);
 }
+
+const show = async (sheet, reply, refusal) => set(sheet, { refusal, now: (await reply?.json().catch(() => null)) ?? sheet.now });
 
 function wifi(sheet) {
   const { now, refusal } = sheet;
@@ -66,10 +70,13 @@ function about({ name, strength }, { current, known }) {
   return known.includes(name) ? `known, ${signal}` : signal;
 }
 
-const whatNext = ({ change, hotspot, state, current, link }) => [
+const link = (href) => h("a", { href }, new URL(href).host);
+
+const whatNext = ({ change, hotspot, state, current, links: [byName, byNumber] }) => [
   h("p", `The launcher is trying ${quoted(change.name)}. That can take a minute.`),
-  h("p", h("strong", "If it works: "), `put this phone on ${quoted(change.name)}, and open `, h("a", { href: link }, new URL(link).host), "."),
-  h("p", h("strong", "If not: "), "the launcher goes back to ",
+  h("p", h("strong", "Next: "), `put this phone on ${quoted(change.name)}, and open `, link(byName), " within five minutes.",
+    byNumber && [" No luck? Open ", link(byNumber), "."]),
+  h("p", h("strong", "If that fails: "), "the launcher goes back to ",
     state === "connected" && current !== null ? quoted(current) : hotspot ? quoted(hotspot) : "how it was", ". Look here again to see why."),
 ];
 
@@ -85,7 +92,7 @@ function login(sheet) {
         field("wifi-password", sheet, "password", { secret: true, onenter: join, enterkeyhint: "go", ...AS_TYPED })),
       known && security !== "open" && h("p.note", "Leave it empty to use the password that the launcher has."),
       h("p", "Every phone loses this page until it is on the same Wi-Fi. The button and the match carry on."),
-      h("p", "Don't choose a guest or hotel network: those often keep phones from reaching the launcher.")),
+      h("p", "A guest or hotel network often keeps phones from reaching the launcher.")),
     foot: [
       picked && list.now.ours.includes(name) && button("forget-wifi", "Forget it", () => ask("forget", sheet)),
       button("join-wifi", "Join", join, "go"),
@@ -95,8 +102,9 @@ function login(sheet) {
 
 async function ask(verb, sheet, fields) {
   const { list, name = "" } = sheet;
-  if (!(await send("POST", `wifi/${verb}`, { name, ...fields }))) return;
-  if (verb === "join") list.now = { ...list.now, change: { name, done: false } };
-  else toast(`The launcher forgets ${quoted(name)}.`, { calm: true });
+  const reply = await send("POST", `wifi/${verb}`, { name, ...fields });
+  if (!reply) return;
+  await show(list, reply);
+  if (verb === "forget") toast(`The launcher forgets ${quoted(name)}.`, { calm: true });
   close(sheet);
 }
