@@ -23,7 +23,7 @@ class Part:
     preparations: list  # of its disk
     boots: list  # each with its stages: a list of checks in a module of the guest's
     debian: str = "trixie"
-    cpu: str = "qemu64"
+    cpu: str = "qemu64,+rdrand"  # a Pi has random numbers from the start, too
     radios: int = 1  # the box's, with no network in reach; with three, a router's and a phone's too
 
 

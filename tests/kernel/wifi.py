@@ -74,8 +74,9 @@ def change(phone, name, password, follower=router):
 
         def done():
             if at_home():
+                page = address(), 8080
                 with suppress(OSError), follower.in_use():
-                    connections.enter_context(socket.create_connection((address(), 8080), timeout=2))
+                    connections.enter_context(socket.create_connection(page, timeout=2))
             return looking.get("launcher/wifi")["change"]["done"]
 
         eventually(done, 420, every=2)
