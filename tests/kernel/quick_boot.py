@@ -10,10 +10,11 @@ import socket
 import struct
 import subprocess
 import sys
+import traceback
 from pathlib import Path
 
 from guest import SHARE
-from wiring import import_installed
+from wiring import PRIVATE
 
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
 MOUNTS = """
@@ -32,7 +33,7 @@ def start_services():
     _loopback_up()
     os.mkdir("/run/launcher")
     shutil.chown("/run/launcher", "launcher", "gpio")
-    import_installed()
+    sys.path.insert(0, str(PRIVATE))
     import gpiozero  # noqa: F401  (once, for the daemon and the mechanism)
 
     from launcher.commands.main import main
@@ -41,6 +42,8 @@ def start_services():
         if not os.fork():
             try:
                 main(_enter_unit(name))
+            except Exception:
+                traceback.print_exc()
             finally:
                 os._exit(1)
 
