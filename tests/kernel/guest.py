@@ -107,8 +107,8 @@ def sectors_written():
     return int(Path("/sys/block/vda/stat").read_text().split()[6])
 
 
-def nothing_is_written(settling=20):
-    time.sleep(settling)
+def nothing_is_written():
+    time.sleep(20)
     sh("sync; sleep 10; touch /run/idle")
     before = sectors_written()
     time.sleep(IDLE)

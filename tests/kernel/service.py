@@ -66,6 +66,14 @@ def the_hardening_is_on():
     join = f"echo $$ >{cgroup()}/cgroup.procs"
     sh(f"true </dev/kmsg && {join} && true </dev/gpiochip0")
     assert "not permitted" in sh(f"{join} && true </dev/kmsg", status=None)
+    # A USB adapter's driver may be loaded later. This kernel has none, so one that is allowed is merely missing.
+    for name, major, said in (
+        ("ttyUSB0", 188, "No such device"),
+        ("ttyACM0", 166, "No such device"),
+        ("lp0", 6, "not permitted"),
+    ):
+        assert said in sh(f"mknod /dev/{name} c {major} 0 && {join} && true </dev/{name}", status=None), name
+        sh(f"rm /dev/{name}")
 
 
 @check
