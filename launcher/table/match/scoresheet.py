@@ -12,7 +12,7 @@ from typing import Self
 from launcher.game.rules import Rules
 from launcher.table.match.cards.happened import RoundId
 from launcher.table.match.cards.opening import Opening
-from launcher.table.match.cards.said import Seats, Statement, Whom
+from launcher.table.match.cards.said import Seats, Statement, Whom, brought_forward
 from launcher.table.match.deck import faces
 from launcher.table.names import isolated
 
@@ -120,7 +120,7 @@ class Scoresheet:
     def begin_round(self, opening: Opening) -> None:
         self.count, self.counting, self.counted_for = None, False, None
         self.opening = opening
-        self.said = [self.seats(opening.at)]
+        self.said = [self.seats(opening.at), *brought_forward(self.said, opening.at)]
 
     # Scores
 

@@ -10,12 +10,10 @@ from launcher.protocol import MAX_HOPPER
 from launcher.table import clock
 from launcher.table.match.cards.happened import HopperCounted
 from launcher.table.match.cards.opening import RoundStage
-from launcher.table.match.cards.said import PutBack
 from launcher.table.match.deck import DECK_SIZE
 from launcher.table.match.gauge import take_count, tell_count
 from launcher.table.match.launcher_connection import NO_ANSWER, Alarm
 from launcher.table.match.repeats import Stamp
-from launcher.table.match.scoresheet import Scoresheet
 from launcher.table.match.table import Pause, Table
 from launcher.table.match.taps import TAPS, AnyTap
 from launcher.table.match.taps.base import SheetTap, TapRefused
@@ -76,13 +74,6 @@ class ForTheButton(NamedTuple):
         if before.short or self.short:
             return bool(before.short) and self.short != before.short
         return self.round_began != before.round_began or self.table_deals > before.table_deals
-
-
-def _forgets_a_put_back(old: Scoresheet, new: Scoresheet) -> bool:
-    """A round whose hands flew early opens back then. It reads what has happened since, but not what was said."""
-    return new.opening is not old.opening and any(
-        isinstance(statement, PutBack) and statement.at > new.opening.at for statement in old.said
-    )
 
 
 class TapDispatcher:
@@ -171,10 +162,7 @@ class TapDispatcher:
             table.resume()
         if sheet == match.sheet:
             return None
-        loses_count = _forgets_a_put_back(match.sheet, sheet)
         match.say(label, sheet)
-        if loses_count:
-            match.record(HopperCounted(match.next_serial, None, typed=False))
         table.changed(today)
         if isinstance(tap, Force):  # whoever presses now means it
             table.drumming.end()

@@ -279,3 +279,19 @@ def test_seats_that_are_swapped_in_a_deal_are_dealt_in_the_new_order(virtual):
     home.tap("reseat", was=[ANN, BEN, CAT, DAN], seating=[ANN, CAT, BEN, DAN])
     home.cards_from()
     assert home.due() == [(BEN, 7), (DAN, 7), (None, 1)]
+
+
+@pytest.mark.parametrize("tap", ["put_back", "take_cards"])
+def test_cards_that_were_seen_to_during_an_early_deal_are_not_asked_about_again(virtual, tap):
+    home = virtual(GAME_MODE, real=True)
+    home.begin("dealt_by_hand")
+    home.tap("end_round")
+    home.reload(111)
+    assert [home.hold() for _ in NAMES] == [7] * 4
+    home.draw(1)
+    throw_a_test(home)
+    if tap == "put_back":
+        home.put_in_hopper(home.in_hopper + 5)
+    home.tap(tap, count=5, **{"id": None} if tap == "take_cards" else {})
+    home.win_round(BEN, 40)
+    assert (home.nobodys, home.launcher["remaining"] in (None, home.in_hopper)) == (0, True)

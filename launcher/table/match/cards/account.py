@@ -174,19 +174,11 @@ class Account:
                     taken = min(cards, self._due(entry.due).short)
                     self._give(self._due(entry.due), taken, entry.at)
                     self._strays = cards - taken
-            case said.PutBack(only_the_test=True):
-                self._put_back(self.test_cards)
-                self._strays -= self.test_cards
-                self.test_cards, self._strays_before_reload = 0, min(self._strays, self._strays_before_reload)
             case said.PutBack():
-                self._put_back(self._sweep())
+                cards = self._sweep_the_test() if entry.only_the_test else self._sweep()
+                self.hopper.put_back(None if entry.brought_forward else cards)
             case _:
                 assert_never(entry)
-
-    def _put_back(self, cards: int) -> None:
-        self.hopper.put_back(cards)
-        if self.early_deal:  # its round will not hear of these, so it can't tell what is out of its deck
-            self.early_deal.opening.hopper.out = None
 
     def _due(self, key: str) -> Due:
         return self._dues.setdefault(key, Due(key))
@@ -209,6 +201,12 @@ class Account:
                 if due.key == NEXT_ROUND:
                     self.early_deal = None
         self._strays = self._strays_before_reload = self.spare_hands = self.test_cards = 0
+        return cards
+
+    def _sweep_the_test(self) -> int:
+        cards, self.test_cards = self.test_cards, 0
+        self._strays -= cards
+        self._strays_before_reload = min(self._strays, self._strays_before_reload)
         return cards
 
     # The deal

@@ -50,7 +50,12 @@ class Hopper:
             self.out = None if self.out is None or launch.cause is Cause.UNHEARD else self.out + cards
         return cards
 
-    def put_back(self, cards: int) -> None:
+    def put_back(self, cards: int | None) -> None:
+        """None if nobody knows how many."""
+        if cards is None:
+            self.counted(None, typed=False)
+            self.out = None
+            return
         self.out = None if self.out is None else max(0, self.out - cards)
         if self.just_typed:  # whoever counted may have put them back first
             self.about = True

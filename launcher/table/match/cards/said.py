@@ -1,6 +1,7 @@
 """What people said about a round's cards. Undo takes it back. `at` is the serial of the tap."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from launcher.table.match.deck import Penalty
@@ -90,6 +91,16 @@ class PutBack:
 
     at: int
     only_the_test: bool = False  # those of test throws, as others may be in somebody's hand
+    brought_forward: bool = False  # then some may be the last round's, which this one has not counted
 
 
 Statement = Seats | Deal | ByHand | StillDue | Hit | LetOff | TurnedRound | Taken | PutBack
+
+
+def brought_forward(statements: Iterable[Statement], since: int) -> Iterator[Statement]:
+    """For a round whose hands flew early. It reads what has happened since, so it must hear where those cards went."""
+    for one in statements:
+        if one.at > since and isinstance(one, Taken):
+            yield Taken(one.at)
+        elif one.at > since and isinstance(one, PutBack):
+            yield replace(one, brought_forward=True)

@@ -36,7 +36,7 @@ class StartMatch(Tap):
             raise TapRefused(f"Choose an edition: {', '.join(EDITIONS)}.")
         seating = list(range(len(players)))
         sheet = Scoresheet(at, players, seating, self.edition, self.all_hit_spares_player)
-        sheet.dealer, sheet.house_cards = seating[-1], list(old.house_cards)
+        sheet.dealer, sheet.house_cards, sheet.said = seating[-1], list(old.house_cards), old.said
         early = cards.early_deal  # hands that were dealt before the names were in
         opening = early.opening if early and not early.played else cards.gathered(at)
         sheet.begin_round(replace(opening, debts=Debts()))
