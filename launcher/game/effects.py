@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from launcher.game.cards import Card, Kind
-from launcher.game.rules import MAX_PRESSES, Action, Rules
+from launcher.game.rules import Action, Rules
+from launcher.protocol import MAX_PRESSES
 
 
 class Effect(NamedTuple):

@@ -5,8 +5,8 @@ from enum import StrEnum
 from typing import Self
 
 from launcher.game.cards import DEFAULT_EDITION, Card, Kind, deck
+from launcher.protocol import MAX_PRESSES
 
-MAX_PRESSES = 20
 MAX_TEXT = 80
 
 

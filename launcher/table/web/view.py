@@ -8,14 +8,15 @@ from launcher.common import text
 from launcher.game.cards import EDITION_SIGNS, EDITIONS, Card
 from launcher.game.effects import describe
 from launcher.game.match import MAX_NAME
-from launcher.game.rules import MAX_PRESSES, Action, Rules
+from launcher.game.rules import Action, Rules
+from launcher.protocol import MAX_PRESSES
 from launcher.protocol.codes import Code, Doubt
 from launcher.protocol.cues import Cue
 from launcher.table.match.cards.account import Account
 from launcher.table.match.cards.debts import Debt
 from launcher.table.match.cards.dues import Due
 from launcher.table.match.cards.happened import Cause
-from launcher.table.match.deck import faces, penalties
+from launcher.table.match.deck import DECK_SIZE, faces, penalties
 from launcher.table.match.match import Step
 from launcher.table.match.scoresheet import Hand, RoundCount, Scoresheet
 from launcher.table.match.table import Table
@@ -50,6 +51,7 @@ class View:
             ],
             "warning": table.file.warning,
             "editions": _editions(sheet.all_hit_spares_player),
+            "deck_size": DECK_SIZE,
             "max_presses": MAX_PRESSES,
             "max_name": MAX_NAME,
         }

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from launcher.game.effects import spares_player
-from launcher.game.rules import MAX_PRESSES, Action
+from launcher.game.rules import Action
+from launcher.protocol import MAX_PRESSES
 from launcher.table.match.cards import said
 from launcher.table.match.cards.account import Account
 from launcher.table.match.cards.debts import Debt

@@ -10,7 +10,7 @@ import { closeAll, open, page, set } from "./page.js";
 import { nameOf, penalty, some } from "./parts.js";
 import { canBePassedOn } from "./stack.js";
 
-const LOAD = "Shuffle all 112 cards, load them face down, and close the launcher.";
+const howToLoad = () => `Shuffle all ${page.state.deck_size} cards, load them face down, and close the launcher.`;
 const AIM = "Aim along the table, never at a face.";
 
 const calm = (headline, detail, buttons) => ({ mood: "calm", headline, detail, buttons });
@@ -39,7 +39,7 @@ export function instruction() {
   }
   if (match.stage === "shuffle") {
     const byButton = launcher.dealing && " Tap Deal, or hold the button for each hand.";
-    return withCheck(calm(`${nameOf(match.dealer)} deals`, [LOAD, byButton]));
+    return withCheck(calm(`${nameOf(match.dealer)} deals`, [howToLoad(), byButton]));
   }
   return calm("Play on!", launcher.check || "Can't go? Just press once.", [
     button("gauge", hopperWords(launcher),
@@ -61,7 +61,7 @@ const holdForCards = ({ player }) => urgent("press", `${nameOf(player)}, hold th
 
 function inTrouble(launcher, match) {
   const { title, advice, steps } = launcher.cure;
-  if (launcher.trouble === "lid_open" && match?.stage === "shuffle" && match.winner === null) return calm(title, LOAD, cure(launcher));
+  if (launcher.trouble === "lid_open" && match?.stage === "shuffle" && match.winner === null) return calm(title, howToLoad(), cure(launcher));
   return { ...urgent("trouble", title, advice, cure(launcher)), steps };
 }
 

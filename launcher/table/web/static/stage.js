@@ -17,7 +17,7 @@ export function drawStage(now) {
   stage.classList.toggle("unknown", remaining === null);
   // During a round the panel keeps its height, so that nothing below it moves under a finger.
   stage.classList.toggle("steady", Boolean(match) && match.stage !== "shuffle" && !match.counting);
-  stage.style.setProperty("--level", Math.min(1, (remaining ?? 56) / 112));
+  stage.style.setProperty("--level", remaining === null ? 0.5 : Math.min(1, remaining / page.state.deck_size));
   stage.classList.toggle("own-scene", Boolean(scene));
   if (scene) draw(part("flight"), scene);
   else if (flight) drawFlight(flight);
