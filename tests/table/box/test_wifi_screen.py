@@ -31,6 +31,7 @@ def test_a_parent_mistypes_the_password_then_joins_and_forgets(table, box, phone
     one.tap("Type a name")
     one.type("Name", NAME)
     one.type("Password", "a wrong guess")
+    assert not one.breaches()
     one.tap("Join")
     one.shows("put this phone on", "dialog")
     box.wait(5)
@@ -41,10 +42,12 @@ def test_a_parent_mistypes_the_password_then_joins_and_forgets(table, box, phone
     one.shows("within five minutes", "dialog")
     box.wait(5)
     one.shows("no phone opened the page there", "dialog")
+    assert not one.breaches()
     box.phones_follow = True
     one.tap(f"{NAME}, strong")
     one.type("Password", PASSWORD, enter=True)
     one.shows(f"No luck? Open {ADDRESS}:", "dialog")
+    assert not one.breaches()
     box.wait(5)
     assert box.saved == [(NAME, PASSWORD)]
     one.shows("in use", "dialog")

@@ -139,6 +139,7 @@ def test_every_control_works(table, phone, launcher_daemon):
 
     stranger = phone(table, url=table.url.partition("?")[0])
     stranger.shows("This phone is not in yet")
+    assert not stranger.breaches()
     # Which of the two it says depends on how long this computer has been on.
     expect(stranger.page.locator("#prompt")).to_contain_text(re.compile("[Ss]can the (table's|printed) code"))
     assert "Ann" not in stranger.page.inner_text("body")
