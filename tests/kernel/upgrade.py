@@ -75,20 +75,28 @@ def nothing_runs():
     assert wiring.low
 
 
+def the_old_log_is_gone():
+    assert unit("ActiveState", "launcher-log.socket") == "inactive"
+    assert "Storage=persistent" not in sh("systemd-analyze cat-config systemd/journald.conf")
+    assert "launcher" not in (failed := sh("systemctl --failed")), failed
+
+
 def from_a_clone_to_the_package():
     family = Family()
 
     def the_package_takes_over_from_make_install_with_every_file_kept():
-        units = {
-            path.name: path.read_text() for path in Path("/etc/systemd/system").glob("launcher*.service")
-        }
+        found = Path("/etc/systemd/system").glob("launcher*")
+        units = {path: path.read_text() for path in found if path.is_file()}
         before = checksums(*DATA).keys() - {MIGRATED}
         assert "Taking over" in apt(f"install {DEB}")
         family.plays_on(VERSION)
         assert not (lost := before - checksums(*DATA).keys()), lost
-        for name, text in units.items():
-            assert unit("FragmentPath", name) == f"/usr/lib/systemd/system/{name}"
-            assert Path("/var/backups/card-launcher/systemd/system", name).read_text() == text
+        for path, text in units.items():
+            assert not path.exists()
+            assert Path("/var/backups/card-launcher/systemd/system", path.name).read_text() == text
+        for name in SERVICES:
+            assert unit("FragmentPath", name) == f"/usr/lib/systemd/system/{name}.service"
+        the_old_log_is_gone()
         assert sh("/usr/local/bin/launcher --version", "maker") == f"card-launcher {VERSION}"
 
     def the_clone_leaves_the_package_alone():
@@ -115,8 +123,7 @@ def with_the_package():
         )
         assert Phone().get("launcher/wifi")["hotspot"] is None
         assert "The table is at" in Path("/var/log/launcher/log").read_text()
-        assert "Storage=persistent" not in sh("systemd-analyze cat-config systemd/journald.conf")
-        assert "launcher" not in (failed := sh("systemctl --failed")), failed
+        the_old_log_is_gone()
 
     def an_upgrade_restarts_all_three():
         before = {unit("MainPID", name) for name in SERVICES}
@@ -162,6 +169,7 @@ def with_a_clone():
         screen = type_in("make install", SUDO)
         assert f"?token={family.token}" in screen, screen
         family.plays_on(VERSION)
+        the_old_log_is_gone()
         installed = set(sh(f"{PYTHON} -m pip freeze --all").lower().replace("_", "-").split())
         locked = set(Path(CLONE, "requirements.lock").read_text().splitlines()[1:])
         assert locked <= installed, locked - installed
