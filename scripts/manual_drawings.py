@@ -3,8 +3,7 @@
 from pathlib import Path
 from unittest.mock import patch
 
-from launcher.commands.install import hotspot_sheet
-from launcher.table.wifi.hotspot import Hotspot
+from launcher.table import hotspot_sheet
 from scripts import table_card
 from scripts.drawings import (
     BLUE,
@@ -63,7 +62,7 @@ def sheet():
         patch.object(hotspot_sheet, "home_name", lambda: "example.local"),
         patch.object(hotspot_sheet.invite, "home_address", lambda: "192.0.2.7"),
     ):
-        return hotspot_sheet.draw(Hotspot("Example", "only-an-example"), token="example")
+        return hotspot_sheet.draw("Example", "only-an-example", token="example")
 
 
 def files():

@@ -4,15 +4,15 @@ import io
 import json
 import re
 import signal
-import socket
 import subprocess
 import threading
 import time
 import tomllib
 import zipfile
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 from urllib.error import HTTPError
+from urllib.request import urlopen
 
 from guest import PLAYING, SETTINGS, as_service, ask, eventually, nothing_is_written, say, sh, unit
 from neighbours import phone_radio, router
@@ -70,16 +70,15 @@ def change(phone, name, password, follower=router):
     """Return why it failed, if it did. The follower keeps trying the page on the router's network."""
     phone.post("launcher/wifi/join", json.dumps({"name": name, "password": password}).encode())
     looking = Phone()
-    with ExitStack() as connections:
 
-        def done():
-            if at_home():
-                page = address(), 8080
-                with suppress(OSError), follower.in_use():
-                    connections.enter_context(socket.create_connection(page, timeout=2))
-            return looking.get("launcher/wifi")["change"]["done"]
+    def done():
+        if at_home():
+            page = f"http://{address()}:8080/"
+            with suppress(OSError), follower.in_use():
+                urlopen(page, timeout=2).close()
+        return looking.get("launcher/wifi")["change"]["done"]
 
-        eventually(done, 420, every=2)
+    eventually(done, 420, every=2)
     return shown()["change"]["failure"]
 
 

@@ -220,11 +220,13 @@ class Installer:
         return hotspot.load_or_make(self.at(hotspot.FOLDER))
 
     def _save_code(self, with_hotspot: bool) -> None:
-        from launcher.commands.install import hotspot_sheet
-        from launcher.table import invite
+        from launcher.table import hotspot_sheet, invite
 
         if with_hotspot:
-            _replace(self.at(TABLE_CODE), hotspot_sheet.draw(self.own_wifi(), self.table_token()), 0o600)
+            own = self.own_wifi()
+            _replace(
+                self.at(TABLE_CODE), hotspot_sheet.draw(own.name, own.password, self.table_token()), 0o600
+            )
         else:
             invite.write_printable(self.at(TABLE_CODE), self.table_token())
 

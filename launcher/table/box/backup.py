@@ -160,5 +160,5 @@ def _recordings_in(pack: Pack) -> list[Recording]:
 
 def _in_words(matches: int, recordings: int, in_play: InPlay) -> str:
     if not (matches or recordings) and in_play is not InPlay.TAKEN:
-        return "It held no past match or recording that was not here already."
+        return "It held no match or recording that was not here already."
     return f"Added {matches} past match{'' if matches == 1 else 'es'} and {count(recordings, 'recording')}."

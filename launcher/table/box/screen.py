@@ -32,13 +32,14 @@ class LauncherScreen:
         self._power, self._lamps = Power(table, computer), Lamps(table)
         self._trial = TrialThrow(table, self._lamps)
         self.borrowers = (self._lamps, self._trial)  # of the button
+        self.wifi = Wifi(table, token)
         self._reporting = asyncio.Lock()
         self._parts: list[Part] = [
             *self.borrowers,
             SoundRoutes(table),
             Speaker(table, computer),
             BackupRoutes(table),
-            Wifi(table, token),
+            self.wifi,
         ]
         self.app = web.Application(middlewares=[_refusals_in_words])
         self.app.add_routes(

@@ -1,6 +1,6 @@
 """The Wi-Fi part of the Launcher screen. It passes a phone's wishes on to the service that works the radio.
 
-Nothing of it is in the page's state, so no network's name reaches a report.
+No network's name is in the page's state, so none reaches a report.
 """
 
 import asyncio
@@ -13,25 +13,53 @@ from aiohttp import web
 
 from launcher.common.errors import CurableError
 from launcher.common.system import home_name
-from launcher.table import invite
+from launcher.table import clock, invite
 from launcher.table.box.part import Part
 from launcher.table.match.table import Table
 from launcher.table.strict_json import Json
 from launcher.table.wifi import requests
 
-TELL_EVERY = 30  # seconds
+# Seconds between two words to that service.
+PLAY_EVERY = 30
+VISIT_EVERY = 2
 
 
 class Wifi(Part):
     def __init__(self, table: Table, token: Callable[[], str | None]) -> None:
         self._table, self._token = table, token
+        self._visited = asyncio.Event()
+        self._changed_at: float | None = None
         self.routes = [web.get("/wifi", self._show), web.post("/wifi/{cmd:join|forget}", self._change)]
 
+    def view(self) -> Json:
+        return {"wifi_changed_at": self._changed_at}
+
+    def visited(self) -> None:
+        """A request has come from another machine."""
+        self._visited.set()
+
+    async def hotspot_name(self) -> str | None:
+        with suppress(CurableError):
+            name: str | None = (await self._ask(cmd="view"))["hotspot"]
+            return name
+        return None
+
     async def run(self) -> None:
+        await asyncio.gather(self._tell_of_visits(), self._tell_of_play())
+
+    async def _tell_of_visits(self) -> None:
+        """A new network is kept only after one. None is told late, or it might have come by the old network."""
+        while await self._visited.wait():
+            with suppress(CurableError):
+                await self._ask(cmd="visited")
+            await asyncio.sleep(VISIT_EVERY)
+            self._visited.clear()
+
+    async def _tell_of_play(self) -> None:
         """The hotspot stays for as long as cards fly or people tap."""
         told = self._play_so_far
         while True:
-            await asyncio.sleep(TELL_EVERY)
+            await asyncio.sleep(PLAY_EVERY)
             if told != (told := self._play_so_far):
                 with suppress(CurableError):
                     await self._ask(cmd="playing")
@@ -54,6 +82,8 @@ class Wifi(Part):
         except (ValueError, TypeError, KeyError, RecursionError, web.RequestPayloadError):
             raise web.HTTPBadRequest(text="The launcher did not understand that. Reload the page.") from None
         await self._ask(cmd=request.match_info["cmd"], name=name, password=password)
+        self._changed_at = clock.now()
+        self._table.wake()
         return await self._show(request)  # the last thing that this phone may hear for a while
 
     async def _ask(self, **request: Any) -> Json:

@@ -7,19 +7,20 @@ only way in for all the others.
 
 import logging
 import secrets
+from collections.abc import Awaitable, Callable
 
 from aiohttp import web
 
 from launcher.protocol.cures import ASK_THE_MAKER
-from launcher.table import invite
+from launcher.table import hotspot_sheet, invite
 from launcher.table.web.access import NEXT_COOKIE, Access, is_loopback, keep_cookie
 
 log = logging.getLogger(__name__)
 
 
 class CodeRoutes:
-    def __init__(self, access: Access) -> None:
-        self._access = access
+    def __init__(self, access: Access, hotspot_name: Callable[[], Awaitable[str | None]]) -> None:
+        self._access, self._hotspot_name = access, hotspot_name
         self._next = invite.Code()
         self.routes = [
             web.get("/invite.svg", self._show),
@@ -39,7 +40,11 @@ class CodeRoutes:
         return web.Response(text=invite.code_svg(url), content_type="image/svg+xml")
 
     async def _sheet(self, request: web.Request) -> web.Response:
-        sheet = invite.printable(self._token(), request.url.port or 80)
+        token, port = self._token(), request.url.port or 80
+        if name := await self._hotspot_name():
+            sheet = hotspot_sheet.draw(name, None, token, port)
+        else:
+            sheet = invite.printable(token, port)
         saved_as = 'attachment; filename="launcher-code.svg"'
         return web.Response(
             text=sheet, content_type="image/svg+xml", headers={"Content-Disposition": saved_as}

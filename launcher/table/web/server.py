@@ -9,6 +9,7 @@ from dataclasses import asdict
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
+from aiohttp.typedefs import Handler
 
 from launcher.client import LauncherError
 from launcher.sounds.sound import to_wav
@@ -19,7 +20,7 @@ from launcher.table.match.table import Table
 from launcher.table.match.tap_dispatcher import TapDispatcher, read_tap
 from launcher.table.match.taps.base import TapRefused
 from launcher.table.strict_json import Json
-from launcher.table.web.access import Access
+from launcher.table.web.access import Access, is_loopback
 from launcher.table.web.code_routes import CodeRoutes
 from launcher.table.web.joining import Joining
 from launcher.table.web.live import Live
@@ -37,7 +38,9 @@ class WebApp:
         self.taps, self.view = TapDispatcher(table), View(table)
         self.files = PageFiles()
         self.live = Live(table, self._state)
-        self.app = web.Application(middlewares=[access.check], client_max_size=MAX_TAP_BYTES)
+        self.app = web.Application(
+            middlewares=[self._note_visit, access.check], client_max_size=MAX_TAP_BYTES
+        )
         self.app.on_response_prepare.append(access.add_headers)
         self.app.on_shutdown.append(self.live.hang_up)
         self.app.add_subapp("/launcher", screen.app)
@@ -46,13 +49,19 @@ class WebApp:
                 *self.files.routes,
                 *self.live.routes,
                 *PastPages(table).routes,
-                *CodeRoutes(access).routes,
+                *CodeRoutes(access, screen.wifi.hotspot_name).routes,
                 *joining.routes,
                 web.get("/sounds", self.sounds),
                 web.get("/sounds/{name}", self.sound),
                 web.post("/tap/{name}", self.tap),
             ]
         )
+
+    @web.middleware
+    async def _note_visit(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        if not is_loopback(request.remote or ""):
+            self.screen.wifi.visited()
+        return await handler(request)
 
     def _state(self) -> Json:
         return self.view() | {

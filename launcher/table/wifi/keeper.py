@@ -48,7 +48,7 @@ class Change:
 
 
 class Keeper:
-    """`view`, `join`, `forget` and `playing` answer at once, from any thread. Only `step` touches the radio."""
+    """Only `run` and `step` touch the radio. The other methods answer at once, from any thread."""
 
     def __init__(
         self,
@@ -64,12 +64,12 @@ class Keeper:
         self._profiles: list[Profile] = []
         self._in_sight: dict[str, Network] = {}  # kept on the hotspot, where a scan would hold up phones
         self._change: Change | None = None
-        self._addresses: dict[str, str] = {}  # by the network's name
+        self._addresses: dict[str, str | None] = {}  # by the network's name
         self._task: Callable[[], None] | None = None
         self._asked = threading.Event()
         self._needed_at = now()  # when the box last had a network, or its hotspot a phone
         self._had_a_phone = False
-        self._played_at = self._looked_at = self._scanned_at = -inf
+        self._played_at = self._visited_at = self._looked_at = self._scanned_at = -inf
         self._logged = ""
 
     def view(self) -> dict[str, Any]:
@@ -112,6 +112,10 @@ class Keeper:
 
     def playing(self) -> None:
         self._played_at = self._now()
+
+    def visited(self) -> None:
+        """A request has just reached the page from another machine."""
+        self._visited_at = self._now()
 
     def run(self) -> None:
         while True:
@@ -190,12 +194,10 @@ class Keeper:
 
     def _wait_for_a_visitor(self, name: str) -> Failure | None:
         """A network that keeps its guests apart would otherwise hold the box where nobody can reach it."""
-        link, ends = self._radio.link(), self._now() + VISITOR_WAIT
-        if not link.address:
-            return Failure.NO_ADDRESS
-        self._addresses[name] = link.address
-        while not (link.wired or self._radio.has_visitor(link.address)):
-            if self._now() >= ends:
+        joined_at = self._now()
+        self._addresses[name] = self._radio.link().address
+        while self._visited_at < joined_at:
+            if self._now() >= joined_at + VISITOR_WAIT:
                 return Failure.NO_VISITOR
             self._sleep(1)
         return None

@@ -15,7 +15,6 @@ from jeepney import DBusAddress, DBusErrorResponse, MatchRule, message_bus, new_
 from jeepney.io.blocking import open_dbus_connection
 from jeepney.wrappers import unwrap_msg
 
-from launcher.table.wifi import visitors
 from launcher.table.wifi.hotspot import ADDRESS, Hotspot
 from launcher.table.wifi.networks import (
     Failure,
@@ -96,9 +95,6 @@ class NetworkManager:
         except (OSError, subprocess.SubprocessError) as problem:
             raise RadioError(f"Can't count the phones: {problem}") from None
         return sum(line.startswith(b"Station ") for line in shown.splitlines())
-
-    def has_visitor(self, address: str) -> bool:
-        return visitors.any_at(address)
 
     def scan(self) -> list[Network]:
         """A busy radio gives what it found before."""

@@ -1,4 +1,4 @@
-"""The keeper's socket. These four requests are all that the page's service can ask of the network.
+"""The keeper's socket. These requests are all that the page's service can ask of the network.
 
 A connection carries one line of JSON each way. No answer holds a password.
 """
@@ -67,6 +67,8 @@ def _answer(keeper: "Keeper", line: bytes) -> dict[str, Any]:
                 keeper.forget(name)
             case {"cmd": "playing"}:
                 keeper.playing()
+            case {"cmd": "visited"}:
+                keeper.visited()
             case _:
                 raise CurableError("The launcher did not understand that.", "Reload the page.")
     except CurableError as refusal:

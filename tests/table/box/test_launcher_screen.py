@@ -260,6 +260,22 @@ def test_no_speaker_is_set_up_and_a_recording_is_added(table, phone, tmp_path):
     me.reads("Built inIn use")
 
 
+# A browser holds back a new socket for seconds once some have been refused, and a busy Pi is slow too.
+SLOW_SOCKETS = """() => {
+    const Quick = WebSocket;
+    window.WebSocket = class {
+        constructor(url) {
+            const onmessage = (message) => this.onmessage?.(message), onclose = () => this.onclose?.();
+            this.timer = setTimeout(() => (this.real = Object.assign(new Quick(url), { onmessage, onclose })), 1500);
+        }
+        close() {
+            clearTimeout(this.timer);
+            this.real?.close();
+        }
+    };
+}"""
+
+
 def test_a_phone_joins_by_the_button_and_is_shut_out_by_a_new_code(table, launcher_daemon, phone):
     box = Box(table, launcher_daemon)
     me, guest = (
@@ -267,6 +283,7 @@ def test_a_phone_joins_by_the_button_and_is_shut_out_by_a_new_code(table, launch
         Parent(phone(table, 320, 568, url=table.url.partition("?")[0])),
     )
     guest.reads("open the lid and press the button three times", "#prompt")
+    guest.page.evaluate(SLOW_SOCKETS)
     box.press_with_the_lid_open()
     guest.reads("Game night!", "#prompt")
     me.reads("A new phone has joined", "main")

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from launcher.table.wifi import requests
-from tests.table.wifi.stand_in import ADDRESS, Box
+from tests.table.wifi.stand_in import ADDRESS, OWN, Box
 
 NAME, PASSWORD = '<img src=x>"Oma\'s" $(id)', " -p 'ü\"; `id` \\ "
 LATIN_1 = "Caf\udce9"  # a name that is not UTF-8
@@ -16,6 +16,8 @@ LATIN_1 = "Caf\udce9"  # a name that is not UTF-8
 def box(table, tmp_path_factory):
     box, path = Box({NAME: PASSWORD, LATIN_1: ""}), tmp_path_factory.mktemp("wifi") / "s"
     box.wait(60)
+    box.told_of_a_visit = threading.Event()
+    box.keeper.visited = box.told_of_a_visit.set  # the stand-in's own visits keep to its clock
     with requests.listen(path, box.keeper) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         ours = f"import pathlib, launcher.table.wifi.requests as asks; asks.SOCKET = pathlib.Path({str(path)!r}); "
@@ -29,11 +31,14 @@ def test_a_parent_mistypes_the_password_then_joins_and_forgets(table, box, phone
     one.tap("Launcher: 1 problem", "Wi-Fi")  # it has no daemon
     one.shows("on its own Wi-Fi", "dialog")
     one.tap("Type a name")
-    one.type("Name", NAME)
-    one.type("Password", "a wrong guess")
+    one.type("Name", NAME.replace("'", "\u2019").upper() + " ")
+    one.type("Password", "a wrong guess ")
+    one.shows("ends with a space", "dialog")
     assert not one.breaches()
-    one.tap("Join")
+    one.page.locator("[data-control=meant-wifi]").click()
+    one.page.evaluate("[1, 2].forEach(() => document.querySelector('[data-control=join-wifi]').click())")
     one.shows("put this phone on", "dialog")
+    assert "already" not in one.page.inner_text("body")
     box.wait(5)
     one.shows("the password was wrong", "dialog")
     box.phones_follow = False
@@ -54,8 +59,27 @@ def test_a_parent_mistypes_the_password_then_joins_and_forgets(table, box, phone
     assert one.page.locator("dialog img").count() == 0
     assert "`id`" not in one.page.evaluate("JSON.stringify([localStorage, sessionStorage, history.state])")
     one.tap(f"{NAME}, in use", "Forget it")
+    one.shows("every phone will lose this page", "dialog")
+    one.tap("Forget")
+    one.shows("The launcher forgets", "body")
     box.wait(5)
     assert box.saved == []
+
+
+def test_every_phone_is_told_of_a_change_and_any_request_is_a_visit(table, box, phone):
+    other = phone(table)
+    assert box.told_of_a_visit.wait(20)
+    login = json.dumps({"name": NAME, "password": PASSWORD})
+    assert table.request("/launcher/wifi/join", login, Cookie=f"launcher_table={table.token}").status == 200
+    other.reload()
+    table.kill()
+    other.shows("The launcher is changing its Wi-Fi")
+
+
+def test_the_pages_sheet_opens_the_page_on_the_hotspot_too_and_lacks_its_password(table, box):
+    sheet = table.request("/code/sheet", method="POST", Cookie=f"launcher_table={table.token}").text
+    assert [part in sheet for part in (OWN.name, "http://10.42.0.1:", table.token)] == [True] * 3
+    assert OWN.password not in sheet
 
 
 def test_only_a_phone_that_has_joined_is_heard_and_a_name_comes_back_whole(table, box):

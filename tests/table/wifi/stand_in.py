@@ -33,7 +33,7 @@ class Box:
     def switch_on(self):
         self.stored = {path: kept for path, kept in self.stored.items() if kept[0].saved}
         self.calls_left, self._on = None, next(filter(self._works, self.stored), None)
-        self.keeper = Keeper(self, lambda: self.hotspot, lambda: self.now, self._pass)
+        self.keeper = Keeper(self, lambda: self.hotspot, lambda: self.now, self._sleep)
         self.keeper.step()
 
     def wait(self, seconds):
@@ -66,6 +66,11 @@ class Box:
         self.stored[profile.path] = profile, password
         return profile
 
+    def _sleep(self, seconds):
+        self._pass(seconds)
+        if self.phones_follow:
+            Keeper.visited(self.keeper)
+
     def _pass(self, seconds=0):
         self.now += seconds
         if self.away:
@@ -84,9 +89,6 @@ class Box:
 
     def phones(self):
         return self.visitors
-
-    def has_visitor(self, _address):
-        return self.phones_follow
 
     def scan(self):
         self._pass(4)

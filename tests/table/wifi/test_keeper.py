@@ -2,13 +2,12 @@
 
 import json
 import logging
-import socket
 from contextlib import suppress
 
 import pytest
 
 from launcher.common.errors import CurableError
-from launcher.table.wifi import hotspot, visitors
+from launcher.table.wifi import hotspot
 from tests.table.wifi.stand_in import OWN, Box, PowerCut
 
 HOME, OMA = {"Home": "home password"}, {"Oma": "oma's password"}
@@ -90,26 +89,10 @@ def test_a_failed_change_brings_back_what_worked_and_says_why(name, why, routers
 def test_a_network_on_which_no_phone_reaches_the_box_is_given_up_after_five_minutes(routers, before):
     box = Box(routers, known=HOME)
     box.wait(MINUTE)
+    box.keeper.visited()  # by the old network, at the same address
     box.phones_follow, began = False, box.now
     assert (box.join(*OMA, *OMA.values()), box.on, len(box.stored)) == ("no_visitor", before, 1)
     assert 5 * MINUTE < box.now - began < 6 * MINUTE
-
-
-def test_on_a_cable_no_phone_needs_to_follow():
-    box = Box(OMA)
-    box.wired, box.phones_follow = True, False
-    assert (box.join(*OMA, *OMA.values()), box.saved) == (None, [*OMA.items()])
-
-
-def test_a_visitor_is_somebody_else_who_has_connected_to_that_address():
-    with socket.create_server(("127.0.0.77", 0)) as page, socket.create_server(("127.0.0.78", 0)) as broker:
-        with (
-            socket.create_connection(broker.getsockname(), source_address=("127.0.0.77", 0)),
-            socket.create_connection(page.getsockname(), source_address=("127.0.0.77", 0)),
-        ):
-            assert not visitors.any_at("127.0.0.77")
-        with socket.create_connection(page.getsockname(), source_address=("127.0.0.79", 0)):
-            assert (visitors.any_at("127.0.0.77"), visitors.any_at("127.0.0.76")) == (True, False)
 
 
 def test_a_new_password_replaces_our_own_and_leaves_the_systems_alone():

@@ -19,14 +19,19 @@ function holdable(onhold) {
 
 // A button that sends a tap looks busy until the table has answered. If its words alone do not say
 // what it is aimed at, or change while its meaning does not, give it an `aim` among its props (see slips.js).
+// A "go" button finishes something, so it takes no second tap while it is busy.
 // With `onhold`, a finger that stays on it does that instead.
 export function button(control, label, action, style = "", { aim, onhold, ...props } = {}) {
   if (onhold) Object.assign(props, holdable(onhold));
   const onclick = async ({ currentTarget, detail }) => {
     if (onhold && detail && hold.done) return; // a keyboard has no detail
+    if (style === "go" && currentTarget.hasAttribute("aria-busy")) return;
     currentTarget.setAttribute("aria-busy", "true");
-    await action();
-    currentTarget.removeAttribute("aria-busy");
+    try {
+      await action();
+    } finally {
+      currentTarget.removeAttribute("aria-busy");
+    }
   };
   return h("button", { type: "button", key: control, "data-control": control, "data-aim": aim, class: style, onclick, ...props },
     label);

@@ -38,7 +38,7 @@ async function keepAsking() {
   while (page.locked) {
     const before = told.answer;
     if (!document.hidden) await ask(); // a forgotten tab must not keep other phones out
-    if (told.answer === "in") connect();
+    if (told.answer === "in" && before !== "in") connect(); // once: it may take longer than one round of this
     if (told.answer !== "again" || before === "again") await new Promise((done) => setTimeout(done, ASK_EVERY_MS));
   }
   history.replaceState(history.state, "", "/");

@@ -66,6 +66,7 @@ async function lost() {
   after(1000, connect);
   // A refused WebSocket does not say why.
   set(page, { locked: (await fetch("/state").catch(() => null))?.status === 401 });
+  if (page.locked) clearTimeout(timer); // join.js takes over. Each refused socket makes a browser slower to open the next.
 }
 
 // Opening the socket takes two round trips. index.html asks for the state beside the script, to be shown meanwhile.

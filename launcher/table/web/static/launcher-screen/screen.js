@@ -15,7 +15,7 @@ import { openSounds } from "./sounds.js";
 import { noSpeaker } from "./speaker.js";
 import { openSwitchOff, switchOffInstruction } from "./switch-off.js";
 import { beginTestThrow, testThrowInstruction } from "./test-throw.js";
-import { openWifi } from "./wifi.js";
+import { openWifi, wifiInstruction } from "./wifi.js";
 
 const REMEDIES = {
   lamps: ["Lamps", openLamps],
@@ -42,7 +42,7 @@ const FLAT = 0.6; // the share of its best speed at which the gauge is drawn emp
 
 export function launcherButton() {
   const { length } = page.state.launcher_screen.problems;
-  const face = [h("img", { src: "/static/launcher-screen/gear.svg", alt: "" }), h("span", "Launcher"), length > 0 && h("b.badge", length)];
+  const face = [h("i.gear"), h("span", "Launcher"), length > 0 && h("b.badge", length)];
   return button("launcher", face, () => open(launcherScreen), "ghost",
     { aim: "launcher", "aria-label": length ? `Launcher: ${some(length, "problem")}` : "Launcher" });
 }
@@ -51,7 +51,7 @@ export function launcherButton() {
 export function launcherInstruction() {
   if (page.locked) return joinInstruction();
   if (!page.state) return null;
-  return switchOffInstruction(page.state) ?? (page.connected && (lampsInstruction(page.state) ?? testThrowInstruction(page.state)));
+  return switchOffInstruction(page.state) ?? (page.connected ? lampsInstruction(page.state) ?? testThrowInstruction(page.state) : wifiInstruction(page.state));
 }
 
 function launcherScreen(_, { launcher, launcher_screen }) {

@@ -2,38 +2,29 @@
 
 from html import escape
 
-from segno.helpers import make_wifi_data
-
 from launcher.common.system import home_name
 from launcher.table import invite
-from launcher.table.wifi.hotspot import ADDRESS, Hotspot
+from launcher.table.wifi.hotspot import ADDRESS
 
 LEFT, MIDDLE, RIGHT = 47, 90, 133  # millimetres, as all sizes here
 CODE_SIZE = 62
 
 
-def wifi_code(hotspot: Hotspot) -> str:
-    """What a phone's camera takes for a network."""
-    return make_wifi_data(hotspot.name, hotspot.password, "WPA")
-
-
-def draw(hotspot: Hotspot, token: str) -> str:
-    """As SVG."""
+def draw(name: str, password: str | None, token: str, port: int = invite.PORT) -> str:
+    """As SVG. The page does not know the hotspot's password, so its sheet points to the installer's."""
     home = [host for host in (home_name(), invite.home_address()) if host and host != ADDRESS]
     parts = [_text(MIDDLE, 14, 10, "Join the card table"), _text(MIDDLE, 28, 7, "On a Wi-Fi that it knows")]
     for x, host, hint in zip(
         (LEFT, RIGHT), home, ("Scan with your phone", "No luck? Scan this"), strict=False
     ):
-        link = invite.join_url(token, host)
+        link = invite.join_url(token, host, port)
         parts.append(_code(x, 37, hint, link, link.partition("?")[0], f"?token={token}", size=3.5))
-    link = invite.join_url(token, ADDRESS)
+    link = invite.join_url(token, ADDRESS, port)
     parts += [
         '<path d="M10 118h160" stroke="#000" stroke-width="0.3"/>',
         _text(MIDDLE, 130, 7, "Anywhere else"),
         _text(MIDDLE, 138, 4.5, "Switch it on, and wait two minutes. It makes a Wi-Fi of its own."),
-        _code(
-            LEFT, 148, "1. Join that Wi-Fi", wifi_code(hotspot), hotspot.name, f"Password: {hotspot.password}"
-        ),
+        _wifi(name, password),
         _code(RIGHT, 148, "2. Open the page", link, link.partition("?")[0], f"?token={token}", size=3.5),
         _text(MIDDLE, 227, 4, "It has no internet. If your phone asks, tell it to stay connected."),
         _text(MIDDLE, 232, 4, "If the page won't open, switch mobile data off."),
@@ -46,6 +37,17 @@ def draw(hotspot: Hotspot, token: str) -> str:
         'font-family="sans-serif" text-anchor="middle"><rect width="180" height="260" fill="#fff"/>'
         f"{''.join(parts)}</svg>\n"
     )
+
+
+def _wifi(name: str, password: str | None) -> str:
+    from segno.helpers import make_wifi_data
+
+    title, top = "1. Join that Wi-Fi", 148
+    if password:
+        return _code(LEFT, top, title, make_wifi_data(name, password, "WPA"), name, f"Password: {password}")
+    lines = (name, "Scan its code on your first sheet,", "or stick that code here.")
+    hints = (_text(LEFT, top + 26 + 6 * row, 4, line) for row, line in enumerate(lines))
+    return _text(LEFT, top, 5.5, title) + "".join(hints)
 
 
 def _code(x: int, top: int, title: str, content: str, *captions: str, size: float = 4.5) -> str:
