@@ -90,7 +90,7 @@ const nearlyNamed = (typed, names) => bare(typed) && !names.includes(typed) && n
 function login(sheet) {
   const { list, picked, name, security } = sheet;
   const known = picked && list.now.known.includes(name);
-  const meant = !picked && nearlyNamed(name ?? "", list.now.in_sight.map((network) => network.name));
+  const meant = !picked && nearlyNamed(name ?? "", [...list.now.in_sight.map((network) => network.name), ...list.now.known]);
   const join = () => ask("join", sheet, { password: sheet.password || (known ? null : "") });
   const tapJoin = (box) => box.closest("dialog").querySelector("[data-control=join-wifi]").click();
   return {
