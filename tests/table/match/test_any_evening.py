@@ -13,6 +13,7 @@ USUAL = [
     *range(8),
     3000,  # the lid is opened while the link is down, and an Undo changes the count
     3515,  # cards are put back between early hands and the start of their match
+    4805,  # the whole deck is loaded after a deal that was undone
 ]
 FIRST, _, LAST = os.environ.get("TABLE_SEEDS", "").partition("-")
 

@@ -214,6 +214,8 @@ class Account:
     def _reloaded(self) -> None:
         if not self._deck_is_in:
             self._strays_before_reload, self.hopper.out = self._strays, 0
+        elif self.stage is RoundStage.SHUFFLE:  # the deal was undone, so its cards may have gone back in
+            self.hopper.out = None
 
     def _put_the_deck_in(self) -> bool:
         """True the first time. The deck was whole as it went in, so it has any cards that strayed before that."""
