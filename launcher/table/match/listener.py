@@ -22,6 +22,7 @@ class Listener:
         self.is_last_forced_press = False  # the launch that is under way pays off a debt
         self._table, self._connection = table, table.connection
         self._flying: Event | None = None  # the newest card of a launch that has not ended
+        self._flying_in: str | None = None  # the boot of the launcher that threw it
         self._held = False  # the newest press was a hold
         self._lid_is_open = False
         self._owed: int | None = None  # by the events alone, which a status can overtake
@@ -59,10 +60,11 @@ class Listener:
             self.is_last_forced_press |= ends_it or (len(owed), owed[0].left) == (1, 1)
 
     def _card(self, event: Event) -> None:
-        table = self._table
+        table, status = self._table, self._connection.status
         if not self._flying or event.n == 1:
             table.flight = LastLaunch(table.flight.serial + 1)
         table.flight.cards, self._flying = event.n or 0, event
+        self._flying_in = status.boot_id if status else None
         self._launch_begun(event, cards_come=True)
 
     def _state(self, event: Event) -> None:
@@ -200,7 +202,8 @@ class Listener:
     def _catch_up(self, mark: Bookmark, status: Status, *, restarted: bool) -> None:
         table, flying = self._table, self._flying
         missed = unheard = max(0, status.total_cards - mark.total_cards)
-        if flying and restarted:  # the daemon died in a launch, and only the table saw its cards
+        if flying and restarted and self._flying_in != status.boot_id:
+            # The daemon died in a launch, and only the table saw its cards.
             cards = flying.n or 0
             cause = Cause.OWED if self._owed else Cause.HOLD if self._held else Cause.DRAW
             wanted = {Cause.OWED: self._owed or 0, Cause.HOLD: max(cards, HAND)}.get(cause, cards)

@@ -14,6 +14,7 @@ USUAL = [
     3000,  # the lid is opened while the link is down, and an Undo changes the count
     3515,  # cards are put back between early hands and the start of their match
     4805,  # the whole deck is loaded after a deal that was undone
+    6380,  # the lid is opened in the first launch after a restart
 ]
 FIRST, _, LAST = os.environ.get("TABLE_SEEDS", "").partition("-")
 
