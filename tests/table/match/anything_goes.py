@@ -4,6 +4,7 @@ import random
 from contextlib import closing, suppress
 
 from launcher.common.errors import CurableError
+from launcher.table.match.cards.hopper import NEARLY_A_DECK
 from tests.table.match.referee import Referee
 from tests.table.virtual_table import GAME_MODE, NAMES, NO_LID, VirtualTable
 
@@ -246,7 +247,7 @@ class Family:
         self.referee.reloaded(seen=self.has_lid)
 
     def reload(self):
-        self.fill(self.dice.randint(20, 100))
+        self.fill(self.dice.randint(20, NEARLY_A_DECK - 1))  # any more may be all that a family has left
         if self.dice.random() < 0.7:
             self.come_to_rest()
             self.tap("load", count=self.home.in_hopper, true=True)
