@@ -248,7 +248,7 @@ class Keeper:
         if heard := self._radio.glance():
             self._list(heard)
         worth_a_try = any(not heard or profile.name in self._in_sight for profile in self._profiles)
-        if worth_a_try or self._link.wired:
+        if (worth_a_try or self._link.wired) and not self._radio.phones():  # one may have just come
             self._radio.stop_hotspot()
             self._find_a_network()
 

@@ -36,7 +36,7 @@ def test_a_parent_mistypes_the_password_then_joins_and_forgets(table, box, phone
     one.shows("ends with a space", "dialog")
     assert not one.breaches()
     one.page.locator("[data-control=meant-wifi]").click()
-    one.page.evaluate("[1, 2].forEach(() => document.querySelector('[data-control=join-wifi]').click())")
+    one.double_tap("Join", gap=0)
     one.shows("put this phone on", "dialog")
     assert "already" not in one.page.inner_text("body")
     box.wait(5)

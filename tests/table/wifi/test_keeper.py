@@ -52,6 +52,18 @@ def test_a_hotspot_that_hears_only_strangers_stays_up_and_keeps_its_list_new():
     assert (box.hotspot_starts, [seen["name"] for seen in box.keeper.view()["in_sight"]]) == (1, ["Opa"])
 
 
+def test_a_phone_that_comes_during_a_look_keeps_the_hotspot():
+    box = at_omas()
+
+    def a_phone_comes():
+        box.visitors = 1
+        return []
+
+    box.glance = a_phone_comes
+    box.wait(10 * MINUTE)
+    assert (box.visitors, box.hotspot_starts) == (1, 1)
+
+
 @pytest.mark.parametrize("scans_on_hotspot", [False, True])
 @pytest.mark.parametrize("neighbours", [{}, OMA])
 def test_the_router_restarts_while_people_play_at_home(scans_on_hotspot, neighbours):

@@ -92,20 +92,19 @@ function login(sheet) {
   const known = picked && list.now.known.includes(name);
   const meant = !picked && nearlyNamed(name ?? "", [...list.now.in_sight.map((network) => network.name), ...list.now.known]);
   const join = () => ask("join", sheet, { password: sheet.password || (known ? null : "") });
-  const tapJoin = (box) => box.closest("dialog").querySelector("[data-control=join-wifi]").click();
   return {
     title: picked ? isolated(name) : "Another Wi-Fi",
     body: h("div.stack",
       !picked && h("label.row", h("span", "Name"), field("wifi-name", sheet, "name", AS_TYPED)),
       meant && button("meant-wifi", `Did you mean ${quoted(meant)}?`, () => set(sheet, { name: meant })),
       security !== "open" && h("label.row", h("span", "Password"),
-        field("wifi-password", sheet, "password", { secret: true, onenter: tapJoin, enterkeyhint: "go", ...AS_TYPED })),
+        field("wifi-password", sheet, "password", { secret: true, onenter: () => page.pending || join(), enterkeyhint: "go", ...AS_TYPED })),
       /^\s|\s$/.test(sheet.password ?? "") && h("p.note", { role: "status" }, "The password begins or ends with a space."),
       known && security !== "open" && h("p.note", "Leave it empty to use the password that the launcher has."),
       h("p", "Every phone loses this page until it is on the same Wi-Fi. The button and the match carry on."),
       h("p", "A guest or hotel network often keeps phones from reaching the launcher.")),
     foot: [
-      picked && list.now.ours.includes(name) && button("forget-wifi", "Forget it", () => open(forget, { list, name, login: sheet })),
+      picked && list.now.ours.includes(name) && button("forget-wifi", "Forget it", () => open(forget, { list, name, login: sheet }, name)),
       button("join-wifi", "Join", join, "go"),
     ],
   };
