@@ -1,19 +1,21 @@
 """The printed sheet of a launcher that has its own Wi-Fi: how a phone gets to the page, at home and away."""
 
-from html import escape
-
 from launcher.common.system import home_name
 from launcher.table import invite
+from launcher.table.invite import MIDDLE, sheet_svg, text_svg
 from launcher.table.wifi.hotspot import ADDRESS
 
-LEFT, MIDDLE, RIGHT = 47, 90, 133  # millimetres, as all sizes here
+LEFT, RIGHT = 47, 133  # millimetres, as all sizes here
 CODE_SIZE = 62
 
 
 def draw(name: str, password: str | None, token: str, port: int = invite.PORT) -> str:
     """As SVG. The page does not know the hotspot's password, so its sheet points to the installer's."""
     home = [host for host in (home_name(), invite.home_address()) if host and host != ADDRESS]
-    parts = [_text(MIDDLE, 14, 10, "Join the card table"), _text(MIDDLE, 28, 7, "On a Wi-Fi that it knows")]
+    parts = [
+        text_svg(MIDDLE, 14, 10, "Join the card table"),
+        text_svg(MIDDLE, 28, 7, "On a Wi-Fi that it knows"),
+    ]
     for x, host, hint in zip(
         (LEFT, RIGHT), home, ("Scan with your phone", "No luck? Scan this"), strict=False
     ):
@@ -22,21 +24,17 @@ def draw(name: str, password: str | None, token: str, port: int = invite.PORT) -
     link = invite.join_url(token, ADDRESS, port)
     parts += [
         '<path d="M10 118h160" stroke="#000" stroke-width="0.3"/>',
-        _text(MIDDLE, 130, 7, "Anywhere else"),
-        _text(MIDDLE, 138, 4.5, "Switch it on, and wait two minutes. It makes a Wi-Fi of its own."),
+        text_svg(MIDDLE, 130, 7, "Anywhere else"),
+        text_svg(MIDDLE, 138, 4.5, "Switch it on, and wait two minutes. It makes a Wi-Fi of its own."),
         _wifi(name, password),
         _code(RIGHT, 148, "2. Open the page", link, link.partition("?")[0], f"?token={token}", size=3.5),
-        _text(MIDDLE, 227, 4, "It has no internet. If your phone asks, tell it to stay connected."),
-        _text(MIDDLE, 232, 4, "If the page won't open, switch mobile data off."),
-        _text(MIDDLE, 237, 4, "To put it on the house's Wi-Fi, tap Launcher, then Wi-Fi."),
-        _text(MIDDLE, 245, 4, "If the page refuses a code, it tells you how to get in without one."),
-        _text(MIDDLE, 255, 5, "Cards fly fast. Never aim the launcher at a face."),
+        text_svg(MIDDLE, 227, 4, "It has no internet. If your phone asks, tell it to stay connected."),
+        text_svg(MIDDLE, 232, 4, "If the page won't open, switch mobile data off."),
+        text_svg(MIDDLE, 237, 4, "To put it on the house's Wi-Fi, tap Launcher, then Wi-Fi."),
+        text_svg(MIDDLE, 245, 4, "If the page refuses a code, it tells you how to get in without one."),
+        text_svg(MIDDLE, 255, 5, "Cards fly fast. Never aim the launcher at a face."),
     ]
-    return (
-        '<svg xmlns="http://www.w3.org/2000/svg" width="180mm" height="260mm" viewBox="0 0 180 260" '
-        'font-family="sans-serif" text-anchor="middle"><rect width="180" height="260" fill="#fff"/>'
-        f"{''.join(parts)}</svg>\n"
-    )
+    return sheet_svg(parts)
 
 
 def _wifi(name: str, password: str | None) -> str:
@@ -46,15 +44,11 @@ def _wifi(name: str, password: str | None) -> str:
     if password:
         return _code(LEFT, top, title, make_wifi_data(name, password, "WPA"), name, f"Password: {password}")
     lines = (name, "Scan its code on your first sheet,", "or stick that code here.")
-    hints = (_text(LEFT, top + 26 + 6 * row, 4, line) for row, line in enumerate(lines))
-    return _text(LEFT, top, 5.5, title) + "".join(hints)
+    hints = (text_svg(LEFT, top + 26 + 6 * row, 4, line) for row, line in enumerate(lines))
+    return text_svg(LEFT, top, 5.5, title) + "".join(hints)
 
 
 def _code(x: int, top: int, title: str, content: str, *captions: str, size: float = 4.5) -> str:
     place = f'x="{x - CODE_SIZE / 2}" y="{top + 1}" width="{CODE_SIZE}" height="{CODE_SIZE}"'
-    below = (_text(x, top + CODE_SIZE + 5 * row, size, text) for row, text in enumerate(captions, 1))
-    return f"{_text(x, top, 5.5, title)}<svg {place}>{invite.code_svg(content)}</svg>{''.join(below)}"
-
-
-def _text(x: int, y: int, size: float, text: str) -> str:
-    return f'<text x="{x}" y="{y}" font-size="{size}">{escape(text)}</text>'
+    below = (text_svg(x, top + CODE_SIZE + 5 * row, size, text) for row, text in enumerate(captions, 1))
+    return f"{text_svg(x, top, 5.5, title)}<svg {place}>{invite.code_svg(content)}</svg>{''.join(below)}"

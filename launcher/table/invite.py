@@ -27,6 +27,7 @@ PORT = PAGE_PORT
 FORMAT = 1
 FILE = "token.json"
 NO_EXTRA = "The table page needs the table extra. In the clone, run: pip install '.[table]'"
+MIDDLE = 90  # of a printed sheet, in millimetres
 SIOCGIFADDR = 0x8915  # netdevice(7): the IPv4 address of an interface
 
 
@@ -116,17 +117,22 @@ def write_printable(path: Path, token: str, port: int = PORT) -> None:
 def printable(token: str, port: int) -> str:
     """As SVG. It has two codes: the machine's name outlasts a change of address, but not every phone finds it."""
     hosts = [host for host in (home_name(), home_address()) if host]
-    parts = [_caption(22, 11, "Join the card table")]
+    parts = [text_svg(MIDDLE, 22, 11, "Join the card table")]
     for top, host, hint in zip(
         (36, 146), hosts, ("Scan with your phone", "No luck? Scan this"), strict=False
     ):
         parts += [
-            _caption(top, 6, hint),
+            text_svg(MIDDLE, top, 6, hint),
             f'<svg x="45" y="{top + 2}" width="90" height="90">{code_svg(join_url(token, host, port))}</svg>',
-            _caption(top + 96, 3, join_url(token, host, port)),
+            text_svg(MIDDLE, top + 96, 3, join_url(token, host, port)),
         ]
-    parts.append(_caption(248, 3, "If the code has changed, the page says how to join."))
-    parts.append(_caption(256, 5, "Cards fly fast. Never aim the launcher at a face."))
+    parts.append(text_svg(MIDDLE, 248, 3, "If the code has changed, the page says how to join."))
+    parts.append(text_svg(MIDDLE, 256, 5, "Cards fly fast. Never aim the launcher at a face."))
+    return sheet_svg(parts)
+
+
+def sheet_svg(parts: list[str]) -> str:
+    """A page to print, measured in millimetres."""
     return (
         '<svg xmlns="http://www.w3.org/2000/svg" width="180mm" height="260mm" viewBox="0 0 180 260" '
         'font-family="sans-serif" text-anchor="middle"><rect width="180" height="260" fill="#fff"/>'
@@ -134,8 +140,8 @@ def printable(token: str, port: int) -> str:
     )
 
 
-def _caption(y: int, size: int, text: str) -> str:
-    return f'<text x="90" y="{y}" font-size="{size}">{html.escape(text)}</text>'
+def text_svg(x: int, y: int, size: float, text: str) -> str:
+    return f'<text x="{x}" y="{y}" font-size="{size}">{html.escape(text)}</text>'
 
 
 def code_svg(url: str) -> str:
