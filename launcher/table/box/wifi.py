@@ -19,7 +19,7 @@ from launcher.table.match.table import Table
 from launcher.table.strict_json import Json
 from launcher.table.wifi import requests
 
-# Seconds between two words to that service.
+# The fewest seconds between two messages to that service.
 PLAY_EVERY = 30
 VISIT_EVERY = 2
 
@@ -48,7 +48,10 @@ class Wifi(Part):
         await asyncio.gather(self._tell_of_visits(), self._tell_of_play())
 
     async def _tell_of_visits(self) -> None:
-        """A new network is kept only after one. None is told late, or it might have come by the old network."""
+        """A new network is kept only after a visit.
+
+        A visit during the pause is dropped. Reported later, one by the old network could pass for one by the new.
+        """
         while await self._visited.wait():
             with suppress(CurableError):
                 await self._ask(cmd="visited")
@@ -84,7 +87,7 @@ class Wifi(Part):
         await self._ask(cmd=request.match_info["cmd"], name=name, password=password)
         self._changed_at = clock.now()
         self._table.wake()
-        return await self._show(request)  # the last thing that this phone may hear for a while
+        return await self._show(request)  # with the links, before the phone loses the page
 
     async def _ask(self, **request: Any) -> Json:
         if self._table.connection.simulated:

@@ -243,7 +243,7 @@ class Keeper:
         return self._had_a_phone and self._now() < self._played_at + GAME_PAUSE
 
     def _look_from_the_hotspot(self) -> None:
-        """Stopping it makes NetworkManager write to the card, so it stays up if only strangers are near."""
+        """It stays up among unknown networks, as stopping it makes NetworkManager write to the card."""
         self._needed_at = self._now()
         if heard := self._radio.glance():
             self._list(heard)
